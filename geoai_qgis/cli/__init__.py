@@ -1,0 +1,1 @@
+"""The `geoai-qgis` command."""

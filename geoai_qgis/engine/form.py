@@ -1,0 +1,54 @@
+"""How a request is put to a model, and how its reply is read."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+from geoai_qgis.protocol.answers import Relation
+from geoai_qgis.protocol.errors import GeoAIError
+from geoai_qgis.protocol.plans import Plan
+
+
+class Rejected(GeoAIError):
+    """An answer that cannot run. `advice` goes back to the model: English, with no value from the data."""
+
+    def __init__(self, message: str, advice: str = "") -> None:
+        super().__init__(message)
+        self.advice = advice or message
+
+
+class Unclear(GeoAIError):
+    """The request cannot be answered as it stands; the message is the question or the reason."""
+
+
+@dataclass(frozen=True)
+class Prompt:
+    messages: tuple[dict[str, str], ...]
+    schema: dict[str, Any] | None = None
+    max_tokens: int | None = None
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """A reply that did not do, and why, in words that the privacy level allows."""
+
+    reply: str
+    advice: str
+
+
+@dataclass(frozen=True)
+class Draft:
+    """A reply once read: a whole plan or whole code, starting from the input layers."""
+
+    answer: Plan | str
+    relation: Relation = "new"
+
+
+class Form(Protocol):
+    def prompt(self, attempts: Sequence[Attempt]) -> Prompt | None:
+        """The next thing to send, or None when nothing is left to try. May raise `Unclear`."""
+
+    def read(self, reply: str) -> Draft:
+        """Raises `Rejected` or `Unclear`."""

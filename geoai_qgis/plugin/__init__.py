@@ -1,0 +1,1 @@
+"""What runs inside QGIS: PyQGIS and the standard library only."""

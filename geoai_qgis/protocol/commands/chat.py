@@ -1,0 +1,41 @@
+"""Asking and rerunning. The engine keeps no conversation: each command brings its own history."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from geoai_qgis.protocol.answers import Answer, Program
+from geoai_qgis.protocol.commands.base import Command, Done
+from geoai_qgis.protocol.layers import LayerSpec, Project
+from geoai_qgis.protocol.settings import Settings
+
+
+@dataclass(frozen=True)
+class Ask(Command[Answer]):
+    request: str
+    layers: tuple[LayerSpec, ...]
+    project: Project
+    settings: Settings
+    history: tuple[Answer, ...] = ()
+    key: str = field(default="", repr=False)
+    again: bool = False  # pass over the cached answer
+
+
+@dataclass(frozen=True)
+class Run(Command[Answer]):
+    """Run a program with no model. `layers` pairs with `program.inputs`, in order."""
+
+    program: Program
+    layers: tuple[LayerSpec, ...]
+    project: Project
+    settings: Settings
+    constants: dict[str, Any] = field(default_factory=dict)
+    request: str = ""
+
+
+@dataclass(frozen=True)
+class WarmUp(Command[Done]):
+    """Start a worker and load the model's client ahead of the first request. It downloads nothing."""
+
+    settings: Settings

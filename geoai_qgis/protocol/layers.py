@@ -1,0 +1,75 @@
+"""Layers as the plugin presents them to the engine."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Literal, Optional
+
+from geoai_qgis.protocol.plans import Condition
+
+FieldType = Literal["text", "integer", "decimal", "boolean", "date", "time", "datetime", "other"]
+Geometry = Literal["point", "line", "polygon", "mixed", "none"]
+Extent = tuple[float, float, float, float]
+
+#: The column of an Arrow input that holds each row's feature id. The worker sets it aside before code runs.
+ID_COLUMN = "geoai_fid"
+
+
+@dataclass(frozen=True)
+class Field:
+    name: str
+    type: FieldType
+    alias: str = ""
+    comment: str = ""
+    hidden: bool = False  # never shown to the model, at any privacy level
+
+
+@dataclass(frozen=True)
+class Source:
+    """A file that holds a layer's rows."""
+
+    path: str
+    layer: str = ""  # the table within the file, where it has several
+
+
+@dataclass(frozen=True)
+class LayerSpec:
+    """An active layer. Without a `source`, the engine fetches its rows through `Host.fetch_rows`."""
+
+    id: str
+    title: str  # as the user sees it; the engine derives the Python name from it
+    version: str  # changes whenever the rows, fields or CRS do
+    geometry: Geometry = "none"
+    count: int = -1  # -1: unknown
+    fields: tuple[Field, ...] = ()
+    crs: str = ""  # an authority code or WKT; it overrides what the source says
+    extent: Optional[Extent] = None
+    description: str = ""
+    selection_of: str = ""  # the id of the layer whose selected features these are
+    source: Optional[Source] = None
+
+
+@dataclass(frozen=True)
+class Needs:
+    """What a program reads of a layer. Giving it more is slower, and never wrong."""
+
+    fields: Optional[tuple[str, ...]] = None  # None: all
+    where: tuple[Condition, ...] = ()  # all of them hold for every row that matters
+
+
+@dataclass(frozen=True)
+class RowsWanted:
+    layer_id: str
+    needs: Needs = Needs()
+    limit: Optional[int] = None  # a sample, for describing the layer
+
+
+@dataclass(frozen=True)
+class Project:
+    """The setting of a conversation. The model never sees these paths."""
+
+    crs: str = ""
+    map_units: str = ""
+    workspace: str = ""  # exported files land here; empty: the current folder
+    results: str = ""  # result files land here; empty: a temporary folder
+    unusable: tuple[str, ...] = ()  # titles of raster, mesh and broken layers
