@@ -1,0 +1,43 @@
+"""Fixtures for every test. Loaded by the engine's Python and by QGIS's, so: standard library and pytest only."""
+
+import importlib.util
+import os
+import shutil
+import tempfile
+from pathlib import Path
+
+import pytest
+
+if importlib.util.find_spec("tests.support.model_server"):
+    from tests.support.model_server import model_server  # noqa: F401
+
+ROOT = Path(__file__).resolve().parent.parent
+
+# The tests of the plugin need QGIS's Python; `make test` runs them there.
+collect_ignore = [] if importlib.util.find_spec("qgis") else ["qgis"]
+
+
+def pytest_configure(config):
+    """Keep the user's settings and keys out of reach, also of imports and of fixtures with a wider scope."""
+    for name in ("GEOAI_MODEL", "GEOAI_API_BASE", "GEOAI_API_KEY", "GEOAI_LANGUAGE"):
+        os.environ.pop(name, None)
+    os.environ["GEOAI_HOME"] = home = tempfile.mkdtemp(prefix="geoai-test-home-")
+    os.environ["PROJ_NETWORK"] = "OFF"
+    config.add_cleanup(lambda: shutil.rmtree(home, ignore_errors=True))
+
+
+@pytest.fixture(autouse=True)
+def geoai_home(tmp_path_factory, monkeypatch):
+    """An empty GEOAI_HOME for each test."""
+    home = tmp_path_factory.mktemp("home")
+    monkeypatch.setenv("GEOAI_HOME", str(home))
+    return home
+
+
+@pytest.fixture(scope="session")
+def shared_data():
+    """The folder of real city data, which is not part of the repository."""
+    folder = Path(os.environ.get("GEOAI_TEST_DATA") or ROOT.parent / "shared" / "data")
+    if not (folder / "calgary").is_dir():
+        pytest.skip("the city data is absent: put it in ../shared/data, or name its folder in GEOAI_TEST_DATA")
+    return folder
