@@ -8,8 +8,7 @@ from pathlib import Path
 
 import pytest
 
-if importlib.util.find_spec("tests.support.model_server"):
-    from tests.support.model_server import model_server  # noqa: F401
+from tests.support.model_server import ModelServer
 
 ROOT = Path(__file__).resolve().parent.parent
 
@@ -41,3 +40,12 @@ def shared_data():
     if not (folder / "calgary").is_dir():
         pytest.skip("the city data is absent: put it in ../shared/data, or name its folder in GEOAI_TEST_DATA")
     return folder
+
+
+@pytest.fixture
+def model_server(monkeypatch):
+    """A scripted model on loopback, named in GEOAI_MODEL and GEOAI_API_BASE."""
+    with ModelServer() as server:
+        for name, value in server.environment.items():
+            monkeypatch.setenv(name, value)
+        yield server
