@@ -23,7 +23,7 @@ USAGE = {"prompt_tokens": 120, "completion_tokens": 30, "total_tokens": 150}
 @dataclass(frozen=True)
 class Reply:
     text: str
-    finish: str = "stop"  # "length": cut off at the token limit; "": the connection drops before the end
+    finish: str = "stop"  # "length": cut off at the token limit
     plain: bool = False  # one JSON body even if a stream was asked for
 
 

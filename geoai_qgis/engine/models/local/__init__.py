@@ -1,0 +1,1 @@
+"""The embedded models, and the Ollama that runs them."""
