@@ -26,10 +26,10 @@ lint: ## Check style, import rules and types
 	$(ENGINE) mypy
 
 test-engine: mo ## Run the tests that need no QGIS; ARGS="-k buffer" goes to pytest
-	$(WITHIN) engine+ollama python -m pytest -q $(ARGS)
+	$(WITHIN) engine+postgis python -m pytest -q $(ARGS)
 
 test-qgis: mo ## Run the tests in real QGIS; ARGS as above, QGIS=3.40 picks a version
-	$(IN_QGIS)+pytest+xvfb+postgis python -m pytest -q -o testpaths=tests/qgis $(ARGS)
+	$(IN_QGIS)+pytest+xvfb+postgis+pyqt6 python -m pytest -q -o testpaths=tests/qgis $(ARGS)
 
 test-matrix: ## Run the tests in QGIS 3.34, 3.40 and 3.44
 	@failed=; for version in $(MATRIX); do \

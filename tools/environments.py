@@ -21,6 +21,7 @@ CACHE = Path(
 ).absolute()
 PINS = (ROOT / "geoai_qgis" / "requirements.txt", ROOT / "tools" / "requirements.txt")
 UV = "uv==0.13.15"
+PYQT6 = "pyqt6==6.12.1"
 
 
 def _once(name: str, make: Callable[[Path], None]) -> Path:
@@ -78,6 +79,15 @@ def pytest_for(python: str, version: str) -> Path:
         f"pytest-for-{version}",
         lambda folder: _run(uv(), "pip", "install", "--quiet", "--python", python, "--target", folder, "pytest"),
     )
+
+
+def pyqt6() -> Path:
+    """A folder with PyQt6 but without Qt itself: only its type stubs are read."""
+
+    def make(folder: Path) -> None:
+        _run(uv(), "pip", "install", "-q", "--no-deps", "--python", engine() / "bin/python", "--target", folder, PYQT6)
+
+    return _once(PYQT6.replace("==", "-"), make)
 
 
 def conda(name: str, *packages: str) -> Path:

@@ -60,9 +60,9 @@ def _add_pytest(python: str) -> None:
         _put_first("PYTHONPATH", environments.pytest_for(python, version.strip()))
 
 
-def _add_program(program: str, package: str) -> None:
-    if not shutil.which(program):
-        os.environ["PATH"] += os.pathsep + str(environments.conda(program.lower(), package) / "bin")
+def _add_xvfb() -> None:
+    if not shutil.which("Xvfb"):
+        os.environ["PATH"] += os.pathsep + str(environments.conda("xvfb", "xorg-xvfb-server") / "bin")
 
 
 def main(parts: str, command: list[str]) -> None:
@@ -79,9 +79,9 @@ def main(parts: str, command: list[str]) -> None:
         elif name == "pytest":
             _add_pytest(python)
         elif name == "xvfb":
-            _add_program("Xvfb", "xorg-xvfb-server")
-        elif name == "ollama":
-            _add_program("ollama", "ollama=*=cpu*")
+            _add_xvfb()
+        elif name == "pyqt6":
+            os.environ["GEOAI_TEST_PYQT6"] = str(environments.pyqt6())
         elif name == "postgis":
             # Not through PATH: QGIS brings a PostgreSQL of its own, which lacks the extension.
             os.environ.setdefault("GEOAI_TEST_POSTGIS", str(environments.conda("postgis", "postgis")))
