@@ -1,0 +1,67 @@
+"""`geoai-qgis eval`: how often a model gets a suite of requests right."""
+
+from __future__ import annotations
+
+import argparse
+import sys
+from pathlib import Path
+
+from geoai_qgis.protocol.errors import GeoAIError
+from geoai_qgis.protocol.host import Host, Progress
+from geoai_qgis.protocol.settings_file import load_settings
+from geoai_qgis.protocol.text import tr
+
+
+def add_command(subparsers: argparse._SubParsersAction) -> None:
+    parser = subparsers.add_parser("eval", help=tr("Run a suite of requests with known answers, and score the model."))
+    parser.add_argument("suite", metavar="SUITE.json", help=tr("a suite's file, or town or town_followups"))
+    parser.add_argument("--only", metavar="ID,...", default="", help=tr("run only these cases"))
+    parser.add_argument("--json", action="store_true", help=tr("print the results as one JSON object"))
+    parser.add_argument("--out", metavar="DIR", type=Path, help=tr("the folder for the report and its JSON"))
+    parser.set_defaults(run=run)
+
+
+class _SetupOnStderr(Host):
+    """Shows the download and start of a local model, which can take minutes."""
+
+    shown = ""
+
+    def progress(self, progress: Progress) -> None:
+        line = progress.text + (f" {progress.fraction:.0%}" if progress.fraction else "")
+        if progress.stage == "setup" and line != self.shown:
+            self.shown = line
+            print(line, file=sys.stderr)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    # Imported here so that `--help` and the other commands do not wait for GeoPandas.
+    from geoai_qgis.engine.evaluation.report import as_json, as_text, report_path, write_report
+    from geoai_qgis.engine.evaluation.run import evaluate
+    from geoai_qgis.engine.evaluation.scores import VERDICTS
+    from geoai_qgis.engine.evaluation.suite import load_suite
+
+    try:
+        suite = load_suite(arguments.suite)
+        if arguments.only:
+            suite = suite.only([each.strip() for each in arguments.only.split(",")])
+    except GeoAIError as error:
+        print(error, file=sys.stderr)
+        return 2
+    page = report_path(Path(arguments.suite).stem, arguments.out)
+    for evaluation in evaluate(suite, load_settings(), _SetupOnStderr()):
+        # Written after every case, so that a run that is cut short loses nothing.
+        write_report(evaluation, page)
+        case = evaluation.cases[-1]
+        print(
+            f"[{len(evaluation.cases)}/{evaluation.planned}] {case.id}",
+            tr(
+                "{verdict} (model calls: {calls}, {seconds} s)",
+                verdict=tr(VERDICTS[case.verdict]),
+                calls=case.model_calls,
+                seconds=f"{sum(case.seconds):.1f}",
+            ),
+            file=sys.stderr,
+        )
+    print(as_json(evaluation) if arguments.json else as_text(evaluation))
+    print(tr("Report: {path}", path=page), file=sys.stderr)
+    return 0
