@@ -14,6 +14,9 @@ Extent = tuple[float, float, float, float]
 #: The column of an Arrow input that holds each row's feature id. The worker sets it aside before code runs.
 ID_COLUMN = "geoai_fid"
 
+#: What a field named `geometry` is called in the engine, where that name is taken. Results get the old name back.
+GEOMETRY_FIELD = "geometry_attribute"
+
 
 @dataclass(frozen=True)
 class Field:
@@ -30,6 +33,7 @@ class Source:
 
     path: str
     layer: str = ""  # the table within the file, where it has several
+    encoding: str = ""  # of a Shapefile's text; empty: what the file says
 
 
 @dataclass(frozen=True)
@@ -47,6 +51,7 @@ class LayerSpec:
     description: str = ""
     selection_of: str = ""  # the id of the layer whose selected features these are
     source: Optional[Source] = None
+    narrowed: str = ""  # says which part this is, where the user chose a part of a layer too large to load
 
 
 @dataclass(frozen=True)
@@ -62,6 +67,7 @@ class RowsWanted:
     layer_id: str
     needs: Needs = Needs()
     limit: Optional[int] = None  # a sample, for describing the layer
+    geometry: bool = True
 
 
 @dataclass(frozen=True)
