@@ -1,0 +1,59 @@
+"""Running a job's `execute` function under the guards."""
+
+from __future__ import annotations
+import __future__
+
+import inspect
+import warnings
+from collections.abc import Callable
+from typing import Any
+
+from geoai_qgis.operations.account import recording
+from geoai_qgis.protocol.jobs import CODE_FILE, Job, Outcome
+from geoai_qgis.worker import guards, results
+from geoai_qgis.worker.failures import code_lines, explain
+from geoai_qgis.worker.frames import Loaded, load
+from geoai_qgis.worker.outputs import write_outputs
+
+
+def run_job(job: Job, on_step: Callable[[str], None]) -> tuple[Outcome, Any]:
+    """What the job came to, and the result itself. The current folder must be the job's folder for exports."""
+    started: list[str] = []
+
+    def step_begins(text: str) -> None:
+        started[:] = [text]
+        on_step(text)
+
+    with recording(on_step=step_begins) as account, warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        try:
+            inputs = {name: load(path) for name, path in job.inputs.items()}
+            result, result_type = _call(job, inputs)
+            outputs = write_outputs(result, job, inputs)
+        except (Exception, SystemExit) as error:
+            lines = code_lines(error)
+            finished = {step.text for step in account.steps[-1:]}
+            step = started[0] if lines and started and started[0] not in finished else ""
+            failure = explain(error, job.limits, step)
+            return Outcome((), tuple(account.steps), tuple(account.findings), None, failure, lines), None
+    return Outcome(outputs, tuple(account.steps), tuple(account.findings), result_type), result
+
+
+def _call(job: Job, inputs: dict[str, Loaded]) -> tuple[Any, Any]:
+    frames = {name: loaded.own_copy() for name, loaded in inputs.items()}
+    namespace: dict[str, Any] = {"__name__": "answer"}
+    # Annotations stay text, so a name that only they use cannot fail.
+    code = compile(job.code, CODE_FILE, "exec", flags=__future__.annotations.compiler_flag, dont_inherit=True)
+    watched = "" if job.plan else job.code
+    with guards.watching(frames, filename=CODE_FILE, units=job.units, request=job.request, code=watched) as watch:
+        exec(code, namespace)  # nosec B102 - running the program is the worker's purpose; it is confined by now
+        execute = namespace["execute"]
+        parameters = inspect.signature(execute).parameters.values()
+        given = {**job.constants, **frames}
+        by_position = [given.pop(p.name, p.default) for p in parameters if p.kind is p.POSITIONAL_ONLY]
+        result = execute(*by_position, **given)
+        declared = results.declared_types(getattr(execute, "__annotations__", {}).get("return"))
+        exported = any(path.is_file() for path in job.scratch.exports.rglob("*"))
+        result, result_type = results.settle(result, declared, job.result_types, exported=exported)
+        watch.inspect(result)
+    return result, result_type

@@ -1,0 +1,114 @@
+"""Frames from and to Arrow, the only form in which rows enter and leave a worker."""
+
+from __future__ import annotations
+
+import json
+from dataclasses import dataclass
+from typing import Any
+
+import geopandas as gpd
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import shapely
+
+from geoai_qgis.protocol.layers import ID_COLUMN
+
+_EXTENSION, _DETAILS = b"ARROW:extension:name", b"ARROW:extension:metadata"
+_WKB = b"geoarrow.wkb"
+
+
+@dataclass(frozen=True)
+class Loaded:
+    """An input as it arrived. Code gets a copy, so this one can tell afterwards what was left unchanged."""
+
+    table: pa.Table
+    frame: pd.DataFrame
+    ids: np.ndarray | None
+
+    def own_copy(self) -> pd.DataFrame:
+        frame = self.frame.copy(deep=False)  # pandas copies a column on its first change
+        if isinstance(frame, gpd.GeoDataFrame):  # but not its CRS
+            frame[frame.active_geometry_name] = frame.geometry.array.copy()
+        return frame
+
+
+def load(path: str) -> Loaded:
+    table = pa.ipc.open_file(pa.memory_map(path)).read_all()
+    ids = None
+    if ID_COLUMN in table.column_names:
+        ids, table = table[ID_COLUMN].to_numpy(), table.drop_columns(ID_COLUMN)
+    return Loaded(table, to_frame(table), ids)
+
+
+def to_frame(table: pa.Table) -> pd.DataFrame:
+    shapes = [field.name for field in table.schema if _holds_shapes(field)]
+    columns = {field.name: _column(field, column) for field, column in zip(table.schema, table.columns, strict=True)}
+    frame = pd.DataFrame(columns, index=pd.RangeIndex(len(table)), copy=False)
+    return gpd.GeoDataFrame(frame, geometry=shapes[-1]) if shapes else frame
+
+
+def to_table(frame: pd.DataFrame, wkb: pa.ChunkedArray | None = None) -> pa.Table:
+    """`wkb` is the geometry, if it is at hand."""
+    frame = _flat(frame)
+    active = frame.active_geometry_name if isinstance(frame, gpd.GeoDataFrame) else None
+    fields, arrays = [], []
+    for name, column in frame.items():
+        if name == active:
+            array = pa.array(shapely.to_wkb(column.to_numpy(), flavor="iso"), pa.binary()) if wkb is None else wkb
+            details = {"crs": column.crs.to_json_dict(), "crs_type": "projjson"} if column.crs else {}
+            fields.append(pa.field(name, array.type, metadata={_EXTENSION: _WKB, _DETAILS: json.dumps(details)}))
+        else:
+            array = _array(column)
+            fields.append(pa.field(name, array.type))
+        arrays.append(array)
+    return pa.table(arrays, schema=pa.schema(fields))
+
+
+def _holds_shapes(field: pa.Field) -> bool:
+    return (field.metadata or {}).get(_EXTENSION) == _WKB
+
+
+def _column(field: pa.Field, column: pa.ChunkedArray) -> Any:
+    if _holds_shapes(field):
+        crs = json.loads(field.metadata.get(_DETAILS) or "{}").get("crs")
+        return gpd.array.from_wkb(column.to_numpy(), crs=crs, on_invalid="fix")
+    if column.null_count and pa.types.is_integer(field.type):  # as floats they would lose digits
+        return column.to_pandas(types_mapper=lambda _: pd.UInt64Dtype() if field.type == "uint64" else pd.Int64Dtype())
+    if column.null_count and pa.types.is_boolean(field.type):
+        return column.to_pandas(types_mapper=lambda _: pd.BooleanDtype())
+    return column.to_pandas(date_as_object=False)
+
+
+def _flat(frame: pd.DataFrame) -> pd.DataFrame:
+    """Unique text names, and an index that means something (after a groupby, say) as columns."""
+    if any(name is not None for name in frame.index.names) or not pd.api.types.is_integer_dtype(frame.index):
+        repeated = [name for name in frame.index.names if name is not None and name in frame.columns]
+        if len(repeated) < frame.index.nlevels and (len(frame) or any(frame.index.names)):
+            frame = frame.droplevel(repeated) if repeated else frame
+            frame = frame.reset_index(allow_duplicates=True)
+    names: list[str] = []
+    for label in frame.columns:
+        name = stem = "_".join(str(part) for part in label if part != "") if isinstance(label, tuple) else str(label)
+        copy = 1
+        while name in names:
+            copy += 1
+            name = f"{stem}_{copy}"
+        names.append(name)
+    return frame if names == list(frame.columns) else frame.set_axis(names, axis="columns")
+
+
+def _array(column: pd.Series) -> Any:
+    if isinstance(column.dtype, gpd.array.GeometryDtype):  # a layer has one geometry; further ones become text
+        return pa.array(shapely.to_wkt(column.to_numpy(), rounding_precision=-1), pa.string())
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        return _array(column.astype(object))
+    if not isinstance(column.dtype, (pd.PeriodDtype, pd.IntervalDtype)):
+        try:
+            array = pa.array(column, from_pandas=True)
+            if not isinstance(array.type, pa.BaseExtensionType):
+                return array
+        except (pa.ArrowInvalid, pa.ArrowTypeError, pa.ArrowNotImplementedError, OverflowError):
+            pass
+    values = zip(column, column.isna(), strict=True)  # of mixed or unusual types
+    return pa.array([None if missing else str(value) for value, missing in values], pa.string())
