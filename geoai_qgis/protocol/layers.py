@@ -34,6 +34,8 @@ class Source:
     path: str
     layer: str = ""  # the table within the file, where it has several
     encoding: str = ""  # of a Shapefile's text; empty: what the file says
+    count: int = -1  # these two answer `RowsWanted.survey`, which writes no file
+    stamp: str = ""  # changes whenever the rows do
 
 
 @dataclass(frozen=True)
@@ -52,6 +54,8 @@ class LayerSpec:
     selection_of: str = ""  # the id of the layer whose selected features these are
     source: Optional[Source] = None
     narrowed: str = ""  # says which part this is, where the user chose a part of a layer too large to load
+    file: str = ""  # that the layer comes from, also where it cannot be read directly; never written to
+    volatile: bool = False  # its rows can change under the same `version`, so a survey must vouch for a copy of them
 
 
 @dataclass(frozen=True)
@@ -68,6 +72,7 @@ class RowsWanted:
     needs: Needs = Needs()
     limit: Optional[int] = None  # a sample, for describing the layer
     geometry: bool = True
+    survey: bool = False  # no rows: only their count and stamp, which the main thread could not wait for
 
 
 @dataclass(frozen=True)

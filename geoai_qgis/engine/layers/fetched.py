@@ -13,10 +13,10 @@ import pyarrow as pa
 
 from geoai_qgis.engine.layers.columns import assemble, datetimes, engine_name
 from geoai_qgis.engine.layers.files import FileReader, Unreadable
-from geoai_qgis.engine.layers.reader import Rows
+from geoai_qgis.engine.layers.reader import Reader, Rows
 from geoai_qgis.protocol.answers import Finding
 from geoai_qgis.protocol.host import Host
-from geoai_qgis.protocol.layers import Field, LayerSpec, RowsWanted
+from geoai_qgis.protocol.layers import Field, LayerSpec, RowsWanted, Source
 from geoai_qgis.protocol.rows import BYTES, read_batches
 from geoai_qgis.protocol.text import tr
 
@@ -25,8 +25,13 @@ _MISFIT = (pa.ArrowException, OverflowError, ValueError, TypeError)
 
 
 @dataclass(frozen=True)
-class QgisReader:
+class QgisReader(Reader):
     spec: LayerSpec
+
+    def survey(self, host: Host) -> Source | None:
+        if self.spec.source or not (self.spec.volatile or self.spec.count < 0):
+            return None
+        return host.fetch_rows(RowsWanted(self.spec.id, survey=True))
 
     def read(self, wanted: RowsWanted, host: Host) -> Rows:
         if source := self.spec.source:

@@ -15,7 +15,7 @@ import pyogrio.errors
 import pyogrio.raw
 
 from geoai_qgis.engine.layers.columns import assemble, datetimes, engine_name, is_text
-from geoai_qgis.engine.layers.reader import Rows
+from geoai_qgis.engine.layers.reader import Reader, Rows
 from geoai_qgis.protocol.errors import GeoAIError
 from geoai_qgis.protocol.filters import pushed_filter, quoted
 from geoai_qgis.protocol.host import Host
@@ -105,7 +105,7 @@ def _geometry(name: str | None) -> Geometry:
 
 
 @dataclass(frozen=True)
-class FileReader:
+class FileReader(Reader):
     spec: LayerSpec
     source: Source
 

@@ -16,7 +16,7 @@ import shapely
 
 from geoai_qgis.engine.layers import wkb
 from geoai_qgis.engine.layers.columns import assemble
-from geoai_qgis.engine.layers.reader import GEOMETRY, Rows
+from geoai_qgis.engine.layers.reader import GEOMETRY, Reader, Rows
 from geoai_qgis.protocol.answers import Finding
 from geoai_qgis.protocol.host import Host
 from geoai_qgis.protocol.layers import ID_COLUMN, RowsWanted
@@ -78,7 +78,7 @@ def fingerprint(frame: pd.DataFrame) -> str:
 
 
 @dataclass(frozen=True)
-class FrameReader:
+class FrameReader(Reader):
     title: str
     load: Callable[[], pd.DataFrame]
 

@@ -25,25 +25,28 @@ from geoai_qgis.protocol.text import tr
 #: Up to this many features a layer is read whole, once. A larger one is described from a sample and read as needed.
 WHOLE = 100_000
 SAMPLE = 20_000
-_MOST_DESCRIBED = 256
+_MOST_DESCRIBED = 128
 _EVERYTHING = Needs()
 
 
 @dataclass(frozen=True)
 class _Description:
+    version: str
     profile: Profile
     row_bytes: dict[str, float]
 
 
 _lock = threading.Lock()
-_described: OrderedDict[str, tuple[str, _Description]] = OrderedDict()
+_described: OrderedDict[tuple[str, str], _Description] = OrderedDict()
 
 
 class Layer:
     def __init__(self, name: str, spec: LayerSpec, reader: Reader, selection_of: str = "") -> None:
         self.name, self.title, self.id, self.version = name, spec.title, spec.id, spec.version
         self.findings: tuple[Finding, ...] = ()  # about the rows last handed out: what could not be kept
+        self.path = spec.file or (spec.source.path if spec.source else "")  # the file that it comes from, if any
         self._spec, self._reader, self._selection_of = spec, reader, selection_of
+        self._surveyed = False
 
     def profile(self, host: Host) -> Profile:
         profile = self._description(host).profile
@@ -65,6 +68,8 @@ class Layer:
 
     def arrow(self, host: Host, needs: Needs = _EVERYTHING, *, memory_mb: int = 0) -> Path:
         """An Arrow file with at least what is needed. Raises `TooLarge` if that would not fit in `memory_mb`."""
+        if self._spec.volatile:
+            self._survey(host)
         description = self._description(host)
         profile = description.profile
         names = [f.name for f in profile.fields if needs.fields is None or f.name in needs.fields]
@@ -78,14 +83,25 @@ class Layer:
     def frame(self, host: Host) -> pd.DataFrame:
         return read_arrow(self.arrow(host))
 
+    def _survey(self, host: Host) -> None:
+        """Once a request, settle the count and the version of a layer for which QGIS could not give them at once."""
+        if not self._surveyed and (survey := self._reader.survey(host)):
+            self._spec = replace(self._spec, count=survey.count)
+            self.version = self._spec.version + survey.stamp
+        self._surveyed = True
+
     def _description(self, host: Host) -> _Description:
+        key = self.id, self._spec.version
         with _lock:
-            version, description = _described.get(self.id, ("", None))
-        if description is None or version != self.version:
+            description = _described.get(key)
+        # A sample makes no claim to be exact, so it is not worth a survey to learn that it is a little old.
+        if description is None or (self._spec.volatile and not description.profile.sampled):
+            self._survey(host)
+        if description is None or (self._surveyed and description.version != self.version):
             description = self._describe(host)
         with _lock:
-            _described[self.id] = self.version, description
-            _described.move_to_end(self.id)
+            _described[key] = description
+            _described.move_to_end(key)
             if len(_described) > _MOST_DESCRIBED:
                 _described.popitem(last=False)
         return description
@@ -101,7 +117,7 @@ class Layer:
             table, sampled = rows.table, rows.table.num_rows < count or rows.table.num_rows == limit
             if not sampled:
                 converted.keep(self.id, self.version, (), rows)
-        return _Description(describe(self._spec, table, sampled=sampled), row_bytes(table))
+        return _Description(self.version, describe(self._spec, table, sampled=sampled), row_bytes(table))
 
     def _check_size(self, description: _Description, needs: Needs, host: Host, allowed: float) -> None:
         sizes = description.row_bytes

@@ -93,7 +93,9 @@ def _existing(path: str | PathLike[str]) -> Path:
 def _in_file(path: Path) -> list[tuple[LayerSpec, Reader]]:
     suffix, version = path.suffix.lower(), file_version(str(path))
     if suffix in _PARQUET:
-        return [(LayerSpec(str(path), path.stem, version), FrameReader(path.stem, partial(_parquet, path)))]
+        return [
+            (LayerSpec(str(path), path.stem, version, file=str(path)), FrameReader(path.stem, partial(_parquet, path)))
+        ]
     is_table = suffix in tables.SUFFIXES
     names = tables.sheets(path) if is_table else _layer_names(path)
     layers: list[tuple[LayerSpec, Reader]] = []
@@ -101,7 +103,7 @@ def _in_file(path: Path) -> list[tuple[LayerSpec, Reader]]:
         title = name if len(names) > 1 else path.stem
         if is_table:
             reader = FrameReader(title, partial(tables.read, path, layer=name))
-            layers.append((LayerSpec(f"{path}|{name}", title, version), reader))
+            layers.append((LayerSpec(f"{path}|{name}", title, version, file=str(path)), reader))
         else:
             source = Source(str(path), name)
             spec = files.spec_of(source, title)

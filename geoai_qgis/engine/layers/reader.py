@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from geoai_qgis.protocol.answers import Finding
 from geoai_qgis.protocol.host import Host
-from geoai_qgis.protocol.layers import ID_COLUMN, RowsWanted
+from geoai_qgis.protocol.layers import ID_COLUMN, RowsWanted, Source
 
 GEOMETRY = "geometry"
 
@@ -25,6 +25,10 @@ class Rows:
 class Reader(Protocol):
     def read(self, wanted: RowsWanted, host: Host) -> Rows:
         """At least the wanted fields and rows."""
+
+    def survey(self, host: Host) -> Source | None:
+        """The count and a stamp of the rows, where the layer's spec does not settle them."""
+        return None
 
 
 def field_names(table: pa.Table) -> list[str]:
