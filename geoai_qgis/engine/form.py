@@ -43,7 +43,7 @@ class Draft:
     """A reply once read: a whole plan or whole code, starting from the input layers."""
 
     answer: Plan | str
-    relation: Relation = "new"
+    relation: Relation | None = "new"  # None: the reply does not say
 
 
 class Form(Protocol):

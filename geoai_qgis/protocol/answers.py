@@ -22,6 +22,7 @@ class Finding:
     message: str  # for the user, translated; it may quote the data
     advice: str = ""  # for the model's retry, in English, with no value from the data; empty: a retry cannot help
     follow_up: str = ""  # a request that takes the other reading, offered in one click
+    layer_id: str = ""  # the layer that it is about, where the dock can offer a way out
 
 
 @dataclass(frozen=True)
@@ -121,3 +122,4 @@ class Answer:
     model: str = ""
     cached: bool = False
     exchanges: tuple[Exchange, ...] = field(default=(), repr=False)
+    result_type: Optional[ResultType] = None  # of what `execute` returned

@@ -24,7 +24,10 @@ class Ask(Command[Answer]):
 
 @dataclass(frozen=True)
 class Run(Command[Answer]):
-    """Run a program with no model. `layers` pairs with `program.inputs`, in order."""
+    """Run a program with no model. `layers` pairs with `program.inputs`, in order.
+
+    It is shown for review first if `settings.review_program` is on.
+    """
 
     program: Program
     layers: tuple[LayerSpec, ...]
@@ -35,7 +38,29 @@ class Run(Command[Answer]):
 
 
 @dataclass(frozen=True)
-class WarmUp(Command[Done]):
+class Ready:
+    """The protection that the worker's self-test observed."""
+
+    confined: bool
+    summary: str
+
+
+@dataclass(frozen=True)
+class WarmUp(Command[Ready]):
     """Start a worker and load the model's client ahead of the first request. It downloads nothing."""
 
     settings: Settings
+
+
+@dataclass(frozen=True)
+class AddExample(Command[Done]):
+    """Keep an answer as a worked example for later requests. `layers` holds at least those that it reads."""
+
+    answer: Answer
+    layers: tuple[LayerSpec, ...]
+    history: tuple[Answer, ...] = ()  # the answers before it; a follow-up's request means little alone
+
+
+@dataclass(frozen=True)
+class ClearCache(Command[Done]):
+    """Forget every cached answer."""

@@ -1,0 +1,5 @@
+"""`python -m geoai_qgis.cli` is the `geoai-qgis` command."""
+
+from geoai_qgis.cli.main import start
+
+start()

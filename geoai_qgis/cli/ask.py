@@ -1,0 +1,180 @@
+"""`geoai-qgis ask`: a request, and any follow-ups, on layers in files."""
+
+from __future__ import annotations
+
+import argparse
+import math
+import sys
+import tempfile
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, get_args
+
+from geoai_qgis.cli.report import as_json, as_text, printable
+from geoai_qgis.protocol.answers import Answer, Exchange
+from geoai_qgis.protocol.errors import GeoAIError
+from geoai_qgis.protocol.host import Host, Progress, Proposal
+from geoai_qgis.protocol.layers import Project
+from geoai_qgis.protocol.settings import Mode, Privacy, Settings
+from geoai_qgis.protocol.settings_file import load_settings
+from geoai_qgis.protocol.text import tr
+
+if TYPE_CHECKING:
+    from geoai_qgis.engine.conversation import Conversation
+
+DEFAULT_FOLDER = "out"
+
+
+class WrongUsage(GeoAIError):
+    """The command's own arguments cannot work."""
+
+
+def add_command(subparsers: argparse._SubParsersAction) -> None:
+    parser = subparsers.add_parser("ask", help=tr("Answer a request about layers in files."))
+    add = parser.add_argument
+    add("request", metavar="REQUEST", help=tr("what you want, in plain words"))
+    add("layers", metavar="LAYER", nargs="+", help=tr("a vector file or a table; the layer is named by its stem"))
+    add("--mode", choices=get_args(Mode), help=tr("the form of the model's answer"))
+    add("--out", metavar="DIR", help=tr("the folder for results and exports (default: out)"))
+    add("--json", action="store_true", help=tr("print the answer as one JSON object"))
+    add("--no-cache", action="store_true", help=tr("neither read nor write the cache"))
+    add("--privacy", choices=get_args(Privacy), help=tr("how much of the data the model sees"))
+    add("--hide", metavar="FIELD", action="append", default=[], help=tr("keep a field from the model altogether"))
+    add("--show-prompt", action="store_true", help=tr("print all that is sent to the model"))
+    add("--timeout", metavar="SECONDS", type=_seconds, help=tr("the limit for one run of the code"))
+    add("--save-script", metavar="FILE", type=Path, help=tr("save the answer as a QGIS Processing script"))
+    add("--overwrite", action="store_true", help=tr("let an export or the script replace an existing file"))
+    add("--then", metavar="FOLLOW-UP", action="append", default=[], help=tr("continue the conversation"))
+    parser.set_defaults(run=run)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    try:
+        _check_usage(arguments)
+        conversation = _converse(arguments)
+        answer = conversation.history[-1]
+    except GeoAIError as error:
+        print(printable(str(error)), file=sys.stderr)
+        if arguments.json:
+            print(as_json(Answer(arguments.request, "failed", str(error))))
+        return 2 if isinstance(error, WrongUsage) else 1
+    answered = answer.status in ("ok", "needs_review")
+    if arguments.json:
+        print(as_json(answer))
+    else:
+        print(as_text(answer), file=sys.stderr if answer.status == "failed" else sys.stdout)
+    if answered and arguments.save_script:
+        _save_script(conversation, arguments.save_script)
+    return 0 if answered else 1
+
+
+class _Terminal(Host):
+    def __init__(self, arguments: argparse.Namespace) -> None:
+        super().__init__()
+        self._arguments, self._shown = arguments, ""
+
+    def progress(self, progress: Progress) -> None:
+        line = progress.text + (f" {progress.fraction:.0%}" if progress.fraction else "")
+        if line != self._shown and (progress.stage == "setup" or sys.stderr.isatty()):
+            self._shown = line
+            print(printable(line), file=sys.stderr)
+
+    def record(self, exchange: Exchange) -> None:
+        if self._arguments.show_prompt:
+            heading = tr("Sent to {model} at {place}:", model=exchange.model, place=exchange.destination)
+            print(printable(f"{heading}\n{exchange.sent}\n"), file=sys.stderr if self._arguments.json else sys.stdout)
+
+    def allow_overwrite(self, path: str) -> bool:
+        return self._arguments.overwrite or _confirm(tr("Replace {file}?", file=path))
+
+    def allow_unconfined(self, proposal: Proposal) -> bool:
+        return _confirm(f"{proposal.program.code}\n{proposal.reason}\n" + tr("Run this code?"))
+
+
+def _converse(arguments: argparse.Namespace) -> Conversation:
+    # Imported here so that `--help` and wrong usage do not wait for GeoPandas, and a worker starts meanwhile.
+    from geoai_qgis.engine.run.workers import pool
+
+    pool.refill()
+    from geoai_qgis.engine.conversation import Conversation, Options
+    from geoai_qgis.engine.layers import from_files
+
+    settings = _settings(arguments)
+    out = arguments.out or settings.workspace or DEFAULT_FOLDER
+    options = Options(hidden_fields=frozenset(arguments.hide))
+    conversation = Conversation(from_files(arguments.layers), settings, host=_Terminal(arguments), options=options)
+    *earlier, last = arguments.request, *arguments.then
+    with tempfile.TemporaryDirectory(prefix="geoai-earlier-") as unreported:
+        conversation.project = Project(workspace=out, results=unreported)
+        for request in earlier:
+            answer = conversation.ask(request)
+            if answer.message:
+                print(printable(f"{request}: {answer.message}"), file=sys.stderr)
+    conversation.project = Project(workspace=out, results=out)
+    conversation.ask(last)
+    return conversation
+
+
+def _settings(arguments: argparse.Namespace) -> Settings:
+    settings = load_settings()
+    return replace(
+        settings,
+        mode=arguments.mode or settings.mode,
+        privacy=arguments.privacy or settings.privacy,
+        use_cache=settings.use_cache and not arguments.no_cache,
+        limits=replace(settings.limits, seconds=arguments.timeout or settings.limits.seconds),
+        review_prompt=False,
+        review_program=False,
+    )
+
+
+def _check_usage(arguments: argparse.Namespace) -> None:
+    if not all(request.strip() for request in (arguments.request, *arguments.then)):
+        raise WrongUsage(tr("The request is empty. Say what you want to do with the layers."))
+    if missing := _missing(arguments.layers):
+        raise WrongUsage(tr("There is no file {path}. Check the name and the folder.", path=missing[0]))
+    if arguments.out and Path(arguments.out).is_file():
+        raise WrongUsage(tr("{path} is a file. Name a folder for --out.", path=arguments.out))
+    script = arguments.save_script
+    if script and script.exists() and not (script.is_file() and _Terminal(arguments).allow_overwrite(str(script))):
+        raise WrongUsage(tr("{file} already exists. Choose another name, or add --overwrite.", file=script))
+
+
+def _missing(paths: Sequence[str]) -> list[str]:
+    return [path for path in paths if not Path(path).expanduser().exists()]
+
+
+def _save_script(conversation: Conversation, path: Path) -> None:
+    from geoai_qgis.engine.export import processing_script
+
+    *history, answer = conversation.history
+    fields = {layer.name: [f.name for f in layer.profile(conversation.host).fields] for layer in conversation.layers}
+    text = processing_script(answer, path.stem, history, fields=fields)
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=path.parent, prefix=".writing-") as drafts:
+            draft = Path(drafts, path.name)
+            draft.write_text(text, encoding="utf-8")
+            draft.replace(path)
+    except OSError as error:
+        raise GeoAIError(tr("{file} cannot be written: {reason}.", file=path, reason=error.strerror)) from None
+    print(tr("Saved the script as {file}.", file=path), file=sys.stderr)
+
+
+def _confirm(question: str) -> bool:
+    """No, unless someone is there to say yes."""
+    if not (sys.stdin and sys.stdin.isatty() and sys.stderr.isatty()):
+        return False
+    print(printable(question), "[y/N] ", end="", file=sys.stderr, flush=True)
+    return sys.stdin.readline().strip().lower() in ("y", "yes")
+
+
+def _seconds(text: str) -> float:
+    try:
+        seconds = float(text)
+    except ValueError:
+        seconds = math.nan
+    if not 0 < seconds < math.inf:
+        raise argparse.ArgumentTypeError(tr("give a number of seconds above zero"))
+    return seconds

@@ -1,0 +1,49 @@
+"""The `geoai-qgis` command."""
+
+from __future__ import annotations
+
+import argparse
+import io
+import signal
+import sys
+from collections.abc import Sequence
+
+from geoai_qgis import __version__
+from geoai_qgis.cli import ask, doctor, evaluate
+from geoai_qgis.protocol.errors import GeoAIError
+from geoai_qgis.protocol.text import tr
+
+INTERRUPTED = 130
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Exit status: 0 for a result, 1 for none, 2 for wrong usage."""
+    parser = argparse.ArgumentParser(prog="geoai-qgis", description=tr("Ask for GIS analyses in plain words."))
+    parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
+    subparsers = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    for command in (ask, evaluate, doctor):
+        command.add_command(subparsers)
+    arguments, rest = parser.parse_known_args(argv)
+    # argparse takes a list of files in one piece only, and people put options among them.
+    if rest and (arguments.command != "ask" or any(word.startswith("-") for word in rest)):
+        parser.error(tr("unrecognized arguments: {words}", words=" ".join(rest)))
+    if rest:
+        arguments.layers += rest
+    try:
+        return int(arguments.run(arguments))
+    except GeoAIError as error:
+        print(error, file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        print(tr("Stopped."), file=sys.stderr)
+        return INTERRUPTED
+
+
+def start() -> None:
+    """The program itself, which unlike `main` may change the process."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    # An ordinary exit removes scratch files and stops the worker and the local model.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    sys.exit(main())

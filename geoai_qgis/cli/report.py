@@ -1,0 +1,81 @@
+"""An answer as the command line prints it: for people, or as one JSON object."""
+
+from __future__ import annotations
+
+import json
+import math
+import re
+from typing import Any
+
+from geoai_qgis.protocol.answers import Answer, Output, StepAccount
+from geoai_qgis.protocol.text import tr
+
+
+def as_json(answer: Answer) -> str:
+    report = {
+        "status": answer.status,
+        "message": answer.message,
+        "cached": answer.cached,
+        "model": answer.model,
+        "model_calls": len(answer.exchanges),
+        "code": answer.program.code if answer.program else "",
+        "outputs": [
+            {"name": output.name, "kind": output.kind}
+            | ({"value": _finite(output.value)} if output.kind == "value" else {"path": output.path})
+            for output in answer.outputs
+        ],
+        "steps": [{"text": step.text, "rows_in": step.rows_in, "rows_out": step.rows_out} for step in answer.steps],
+        "findings": [
+            {"code": finding.code, "severity": finding.severity, "message": finding.message}
+            | ({"follow_up": finding.follow_up} if finding.follow_up else {})
+            for finding in answer.findings
+        ],
+    }
+    return json.dumps(report)
+
+
+def as_text(answer: Answer) -> str:
+    lines = [f"{number}. {_step(step)}" for number, step in enumerate(answer.steps, 1)]
+    if answer.program and (answer.status == "failed" or not answer.program.plan):
+        lines.insert(0, answer.program.code.rstrip() + "\n")
+    for finding in answer.findings:
+        doubt = finding.severity == "doubt"
+        lines.append(tr("Doubt: {text}", text=finding.message) if doubt else tr("Note: {text}", text=finding.message))
+        if finding.follow_up:
+            lines.append("  " + tr('For the other reading, add: --then "{request}"', request=finding.follow_up))
+    if answer.actions:
+        lines.append(tr("Note: {text}", text=tr("Styles, labels, highlights and zooms apply only in QGIS.")))
+    lines += map(_output, answer.outputs)
+    if answer.status == "needs_review":
+        lines.append(tr("Check this result before you use it."))
+    if answer.message:
+        lines.append(tr("Failed: {text}", text=answer.message) if answer.status == "failed" else answer.message)
+    return printable("\n".join(lines))
+
+
+def printable(text: str) -> str:
+    """Data and replies may hold a terminal's control codes."""
+    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "\ufffd", text)
+
+
+def _step(step: StepAccount) -> str:
+    counts = " -> ".join(str(rows) for rows in (step.rows_in, step.rows_out) if rows is not None)
+    return f"{step.text} ({counts})" if counts else step.text
+
+
+def _output(output: Output) -> str:
+    if output.kind == "value":
+        value = output.value if isinstance(output.value, str) else json.dumps(output.value, ensure_ascii=False)
+        return f"{output.name}: {value}"
+    if output.rows is None:
+        return f"{output.name}: {output.path}"
+    return tr("{name}: {path} (rows: {rows})", name=output.name, path=output.path, rows=output.rows)
+
+
+def _finite(value: Any) -> Any:
+    """JSON has no NaN and no infinity."""
+    if isinstance(value, dict):
+        return {key: _finite(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_finite(item) for item in value]
+    return None if isinstance(value, float) and not math.isfinite(value) else value

@@ -1,0 +1,158 @@
+"""The one conversation loop, behind the dock, the command line and `GeoDataFrameAI`."""
+
+from __future__ import annotations
+
+import tempfile
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from geoai_qgis.engine import cache
+from geoai_qgis.engine.context.brief import ground_request
+from geoai_qgis.engine.form import Draft, Rejected, Unclear
+from geoai_qgis.engine.layers import Layer, TooLarge
+from geoai_qgis.engine.loop.attempts import Attempts
+from geoai_qgis.engine.loop.author import Author, schema_digest
+from geoai_qgis.engine.loop.check import Candidate, Faulty, check_draft, review, vouched
+from geoai_qgis.engine.loop.deliver import deliver
+from geoai_qgis.engine.loop.describe import check_request, describe_layers
+from geoai_qgis.engine.loop.run import Outcome, run_candidate
+from geoai_qgis.engine.loop.scene import Options, Scene, Turn
+from geoai_qgis.engine.models import ModelFault
+from geoai_qgis.engine.plans import load_catalogue, map_actions
+from geoai_qgis.engine.run import warm_up
+from geoai_qgis.protocol.answers import Answer, Program
+from geoai_qgis.protocol.errors import GeoAIError, Stopped
+from geoai_qgis.protocol.host import Host
+from geoai_qgis.protocol.layers import Project
+from geoai_qgis.protocol.settings import Settings
+from geoai_qgis.protocol.text import tr
+
+__all__ = ["Conversation", "Options"]
+
+
+class Conversation:
+    """Faults come back as answers with the status `failed`. Only `Stopped` is raised."""
+
+    def __init__(
+        self,
+        layers: Sequence[Layer],
+        settings: Settings,
+        *,
+        project: Project | None = None,
+        host: Host | None = None,
+        history: Sequence[Answer] = (),
+        key: str = "",
+        options: Options | None = None,
+    ) -> None:
+        self.layers, self.settings, self.history = tuple(layers), settings, tuple(history)
+        self.project, self.host = project or Project(), host or Host()
+        self.live: Any = None  # the last result itself, if it was made in this process
+        self.cache_entry: cache.Place | None = None  # where the last answer is cached, or would be
+        self._key, self._options = key, options or Options()
+
+    def ask(self, request: str, *, again: bool = False, hold: bool = False) -> Answer:
+        """`again` passes over the cache. `hold` stops short of the run, with the status `needs_review`."""
+        answer = self._take_turn(request, lambda scene, turn: self._answer(scene, turn, again, hold))
+        self.history += (answer,)
+        return answer
+
+    def run(self, program: Program, constants: Mapping[str, Any] | None = None, request: str = "") -> Answer:
+        """Run a program on today's data, with no model. The history stays as it is."""
+        return self._take_turn(request, lambda scene, turn: self._rerun(scene, turn, program, constants))
+
+    def _answer(self, scene: Scene, turn: Turn, again: bool, hold: bool) -> Answer:
+        check_request(turn.request)
+        profiles, turn.notes = describe_layers(scene, turn.request)
+        brief = ground_request(turn.request, profiles, self.history, scene.settings.privacy)
+        if brief.grounding.question:
+            raise Unclear(brief.grounding.question)
+        author, attempts = Author(scene, brief, turn), Attempts(brief.veil, turn)
+
+        def attempt(candidate: Candidate) -> None:
+            if not hold:
+                candidate = review(scene, profiles, candidate, attempts.why)
+            attempts.ran(Outcome.unrun(candidate) if hold else run_candidate(scene, brief, candidate, turn.scratch))
+
+        try:
+            for reply in author.replies(attempts.for_model, again):  # the cache; then prompt, review, model
+                try:
+                    candidate = check_draft(scene, brief, author.read(reply), reply)
+                    if attempts.worth_running(candidate):
+                        attempt(candidate)
+                except Rejected as fault:
+                    attempts.failed(reply, fault)
+                if attempts.over:
+                    break
+        except (Unclear, ModelFault) as fault:
+            attempts.cut_short(fault)
+        if attempts.deferred and not attempts.best:
+            attempt(attempts.deferred)
+
+        outcome = attempts.chosen()
+        answer = self._deliver(scene, turn, outcome)
+        self.cache_entry = cache.Place(author.cache_key, schema_digest(profiles[0]))
+        if not outcome.candidate.edited and not answer.cached:
+            self.remember(answer, self.cache_entry)
+        return answer
+
+    def remember(self, answer: Answer, place: cache.Place) -> None:
+        """Only an answer that ran and came out `ok` is cached."""
+        if self.settings.use_cache and answer.status == "ok" and answer.program:
+            cache.remember(place, Draft(answer.program.plan or answer.program.code, answer.relation))
+
+    def _rerun(self, scene: Scene, turn: Turn, program: Program, constants: Mapping[str, Any] | None) -> Answer:
+        turn.program = program
+        used = [layer for layer in scene.layers if any(source.layer == layer.name for source in program.inputs)]
+        profiles = [layer.profile(scene.host) for layer in used]
+        brief = ground_request(turn.request, profiles, self.history, scene.settings.privacy)
+        # With other constants, the plan's filters no longer say which rows the code needs.
+        program = replace(program, plan=None) if constants else vouched(scene, program, profiles)
+        candidate = review(scene, profiles, Candidate(program), "")
+        turn.program = candidate.program
+        return self._deliver(scene, turn, run_candidate(scene, brief, candidate, turn.scratch, constants))
+
+    def _deliver(self, scene: Scene, turn: Turn, outcome: Outcome) -> Answer:
+        candidate, report = outcome.candidate, outcome.report
+        turn.program, plan = candidate.program, candidate.program.plan
+        outputs, notes = deliver(scene, report.outputs)
+        findings = (*outcome.findings, *notes)
+        self.live = report.live
+        return Answer(
+            turn.request,
+            "needs_review" if any(finding.severity == "doubt" for finding in findings) else "ok",
+            program=candidate.program,
+            outputs=outputs,
+            steps=report.steps,
+            findings=findings,
+            actions=map_actions(plan, scene.catalogue) if plan else (),
+            relation=candidate.relation,
+            cached=candidate.reply.cached is not None and not turn.exchanges,
+            result_type=report.result_type,
+        )
+
+    def _take_turn(self, request: str, work: Callable[[Scene, Turn], Answer]) -> Answer:
+        turn = Turn(request.encode(errors="replace").decode().strip())
+        self.live = self.cache_entry = None
+        try:
+            if not self._options.in_process:
+                warm_up()
+            scene = Scene(
+                self.layers, self.settings, self.project, self.host, self._options, load_catalogue(), self._key
+            )
+            with tempfile.TemporaryDirectory(prefix="geoai-turn-", ignore_cleanup_errors=True) as scratch:
+                turn.scratch = Path(scratch)
+                answer = work(scene, turn)
+        except Stopped:
+            raise
+        except Unclear as question:
+            answer = Answer(turn.request, "unclear", str(question))
+        except GeoAIError as error:
+            program = error.program if isinstance(error, Faulty) else turn.program
+            findings = (error.finding,) if isinstance(error, TooLarge) else ()
+            answer = Answer(turn.request, "failed", str(error), program, findings=findings)
+        except OSError as error:
+            message = tr("A file could not be read or written: {reason}. Check the disk's free space.", reason=error)
+            answer = Answer(turn.request, "failed", message, turn.program)
+        return replace(answer, findings=answer.findings + turn.notes, model=turn.model, exchanges=tuple(turn.exchanges))

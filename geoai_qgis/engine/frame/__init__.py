@@ -1,0 +1,1 @@
+"""The Python library: `GeoDataFrameAI` and what it returns."""

@@ -1,0 +1,1 @@
+"""The stages of a request, which `engine.conversation` puts in order."""
