@@ -2,33 +2,103 @@
 
 from __future__ import annotations
 
+import re
+import threading
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from itertools import islice
 from typing import Any
 
-from pyproj import CRS
+import numpy as np
+import pandas as pd
 
 from geoai_qgis.operations.account import report
 from geoai_qgis.worker.guards import inputs
+from geoai_qgis.worker.guards.combining import Combining
+from geoai_qgis.worker.guards.ground import LONLAT, on_earth, scale_at
+from geoai_qgis.worker.guards.joins import Joins
+from geoai_qgis.worker.guards.keys import Keys
+from geoai_qgis.worker.guards.measuring import Measuring
+from geoai_qgis.worker.guards.patches import Patches, observe
+from geoai_qgis.worker.guards.scene import Scene
+from geoai_qgis.worker.guards.source import Source
+from geoai_qgis.worker.guards.totals import Totals
+
+#: Patches hold for the whole process, so runs in the caller's own process take turns.
+_TURN = threading.RLock()
+_ABOUT_VALIDITY = re.compile(r"v[aá]lid|gültig", re.I)
+_NAMES_A_CRS = re.compile(r"\b(epsg|wgs|nad|etrs|utm)", re.I)
 
 
 def preload() -> None:
     """Open PROJ's database while the worker is still waiting for its job."""
-    CRS.from_epsg(4326).area_of_use  # noqa: B018
+    scale_at(np.zeros((1, 2)), LONLAT)
 
 
 class Watch:
+    def __init__(self, inputs_placed: bool) -> None:
+        self._inputs_placed = inputs_placed
+        self.parts: list[Any] = []
+
     def inspect(self, result: Any) -> None:
-        for finding in inputs.check_result(result):
-            report(finding)
+        """Look at what `execute` returned."""
+        self.parts = list(islice(_parts(result), 1000))
+        for part in self.parts:
+            # A result cannot be better placed than its inputs, whose doubt is already reported.
+            if self._inputs_placed and inputs.has_geometry(part) and (finding := inputs.check_output(part)):
+                report(finding)
 
 
 @contextmanager
 def watching(
-    frames: Mapping[str, Any], *, filename: str, units: Sequence[str] = (), request: str = "", plan: bool = False
+    frames: Mapping[str, pd.DataFrame], *, filename: str, code: str = "", units: Sequence[str] = (), request: str = ""
 ) -> Iterator[Watch]:
-    """Guard the code compiled under `filename`. A compiled `plan` needs only its inputs checked."""
-    for name, frame in frames.items():
-        for finding in inputs.check_crs(name, frame):
+    """Guard `code`, compiled under `filename`, while it runs on `frames`. Invalid polygons are repaired in place.
+
+    A compiled plan is right by construction: without `code`, only the inputs and the result are checked.
+    """
+    layers = {name: frame for name, frame in frames.items() if inputs.has_geometry(frame)}
+    doubts = {name: finding for name, layer in layers.items() if (finding := inputs.check_input(name, layer))}
+    if not ("set_crs" in code and _NAMES_A_CRS.search(request)):  # or else the user is putting it right
+        for finding in doubts.values():
             report(finding)
-    yield Watch()
+    watch = Watch(inputs_placed=not doubts)
+    if not code:
+        yield watch
+        return
+
+    source = Source(code)
+    if not source.examines_validity() and not ("is_valid" in source.words and _ABOUT_VALIDITY.search(request)):
+        for name, layer in layers.items():
+            if repaired := inputs.repair(name, layer):
+                report(repaired)
+    placed = [name for name, layer in layers.items() if name not in doubts and on_earth(layer.crs)]
+    scene = Scene(frames, placed, source, request, units)
+    with _TURN, Patches(filename) as patches:
+        measuring, joins = Measuring(scene, patches), Joins(scene, patches)
+        Combining(scene, patches), Keys(scene, patches), Totals(scene, patches)
+        try:
+            yield watch
+        finally:
+            patches.close()
+            observe(measuring.conclude, _columns_kept(watch.parts))
+            observe(joins.conclude, watch.parts)
+            for part in filter(inputs.has_geometry, watch.parts):
+                observe(scene.locate, None, part)
+            for finding in scene.log:
+                report(finding)
+
+
+def _parts(result: Any) -> Iterator[Any]:
+    if isinstance(result, dict | list | tuple):
+        for item in result.values() if isinstance(result, dict) else result:
+            yield from _parts(item)
+    else:
+        yield result
+
+
+def _columns_kept(parts: Sequence[Any]) -> set[object] | None:
+    """None when any column may have got out, in a file, a figure or a map."""
+    if not parts or not all(isinstance(part, pd.DataFrame | str | int | float | np.generic) for part in parts):
+        return None
+    return {name for part in parts if isinstance(part, pd.DataFrame) for name in part.columns}

@@ -1,0 +1,121 @@
+"""Rows that a join multiplies. That is a fault only if they reach the result, so it is judged at the end."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from numbers import Real
+from typing import Any
+
+import geopandas as gpd
+import pandas as pd
+from pandas.core.groupby import DataFrameGroupBy
+
+from geoai_qgis.protocol.text import tr
+from geoai_qgis.worker.guards.merges import KeyPair, watch_merges
+from geoai_qgis.worker.guards.patches import Patches, Site
+from geoai_qgis.worker.guards.scene import Scene
+
+_PAIRS_WANTED = re.compile(r"\b(pair|paar|pareja|combin|one.to.many|(one|a) (row|feature|record) (per|for))", re.I)
+_ONCE = "Keep each feature once, as in layer[layer.index.isin(joined.index)], or aggregate the matches with groupby."
+_TIES = "Several features are equally near. Keep one of them: joined[~joined.index.duplicated()]."
+_KEYS = "The right table repeats its key. Aggregate it by the key with groupby before the merge."
+
+
+@dataclass(frozen=True, eq=False)
+class _Join:
+    site: Site
+    left: pd.DataFrame
+    joined: pd.DataFrame
+    extra: int  # rows beyond one for each left row
+    way_out: str
+    counts_other: bool = False  # each right row occurs once, so the number of rows means something
+
+
+class Joins:
+    def __init__(self, scene: Scene, patches: Patches) -> None:
+        self._scene = scene
+        self._joins: list[_Join] = []
+        self._padded: list[pd.DataFrame] = []
+        for module in (gpd, gpd.tools):
+            patches.after(module, "sjoin", self._joined)
+            patches.after(module, "sjoin_nearest", self._joined_nearest)
+        watch_merges(patches, self._merged)
+        patches.after(DataFrameGroupBy, "size", self._sized)
+
+    def _joined(
+        self, site: Site, joined: Any, left_df: Any, right_df: Any, how: str = "inner", *_: Any, **__: Any
+    ) -> None:
+        kept, other = (right_df, left_df) if how == "right" else (left_df, right_df)
+        matches = joined.get("index_left" if how == "right" else "index_right", joined.get(other.index.name))
+        if matches is not None and matches.hasnans:
+            self._padded.append(joined)
+        once = matches is not None and matches.dropna().is_unique and (other.iloc[:1].geom_type == "Point").all()
+        self._add(site, kept, joined, _ONCE, bool(once))
+
+    def _joined_nearest(
+        self, site: Site, joined: Any, left_df: Any, right_df: Any, how: str = "inner", *_: Any, **__: Any
+    ) -> None:
+        self._add(site, right_df if how == "right" else left_df, joined, _TIES)
+
+    def _add(self, site: Site, kept: Any, joined: Any, way_out: str, counts_other: bool = False) -> None:
+        extra = int(joined.index.duplicated().sum()) if kept.index.is_unique else len(joined) - len(kept)
+        if extra > 0:
+            self._joins.append(
+                _Join(site, kept.copy(deep=False), joined.copy(deep=False), extra, way_out, counts_other)
+            )
+
+    def _merged(self, site: Site, joined: Any, left: Any, keys: list[KeyPair]) -> None:
+        sides = zip(*keys, strict=True)
+        ours, theirs = (side[0] if len(side) == 1 else pd.MultiIndex.from_arrays(side) for side in sides)
+        if theirs.is_unique:
+            return
+        if extra := int((theirs.value_counts(dropna=False).reindex(ours, fill_value=1) - 1).sum()):
+            copies = left.copy(deep=False), joined.copy(deep=False)
+            self._joins.append(_Join(site, *copies, extra, _KEYS, counts_other=ours.is_unique))
+
+    def _sized(self, site: Site, sizes: Any, groups: DataFrameGroupBy) -> None:
+        """A left join keeps one row for a feature with no match, and `size` counts that row."""
+        if not any(groups.obj is joined for joined in self._padded):
+            return
+        matches = [name for name in ("index_right", "index_left") if name in groups.obj]
+        if matches and (groups[matches[0]].count() == 0).any():
+            message = tr("Features with no match are counted as having one.")
+            advice = "after a left join, size() is 1 for a feature with no match. Use ['index_right'].count()."
+            self._scene.log.doubt("unmatched_counted", site, message, advice)
+
+    def conclude(self, parts: Sequence[Any]) -> None:
+        if _PAIRS_WANTED.search(self._scene.request):
+            return
+        for join in self._joins:
+            if any(_repeats(join, part) or _overcounts(join, part) for part in parts):
+                message = tr("The join repeats features, which adds {count} rows to the result.", count=join.extra)
+                advice = f"this join repeats rows of its left side, and they reach the result. {join.way_out}"
+                self._scene.log.doubt("rows_multiplied", join.site, message, advice)
+
+
+def _repeats(join: _Join, part: Any) -> bool:
+    """Does a layer in the result hold more copies of a feature than went into the join?"""
+    if not isinstance(part, gpd.GeoDataFrame) or not isinstance(join.left, gpd.GeoDataFrame):
+        return False
+    columns = [name for name in join.left if name in part and name != join.left.active_geometry_name]
+    columns = [name for name in columns if join.left[name].dtype != object]  # lists and dicts cannot be hashed
+
+    def copies(frame: gpd.GeoDataFrame) -> int:
+        boxes = frame.bounds.reset_index(drop=True)
+        described = pd.concat([pd.DataFrame(frame[columns]).reset_index(drop=True), boxes], axis=1, ignore_index=True)
+        return int((described.duplicated() & boxes["minx"].notna()).sum())
+
+    repeated = copies(part)
+    return repeated > 0 and repeated > copies(join.left)
+
+
+def _overcounts(join: _Join, part: Any) -> bool:
+    """Is a number in the result the count of the joined rows, or the total of a left field over them?"""
+    if not isinstance(part, Real) or isinstance(part, bool) or not part:
+        return False
+    totals = [join.joined[name].sum() for name in join.left.select_dtypes("number") if name in join.joined]
+    totals += [] if join.counts_other else [len(join.joined)]
+    return any(math.isclose(part, total) for total in totals)

@@ -1,0 +1,92 @@
+"""Keys that fail to match because one side is text and the other a number, and rows lost to null keys."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+import geopandas as gpd
+import pandas as pd
+from pandas.api.types import is_bool_dtype, is_list_like, is_numeric_dtype
+
+from geoai_qgis.protocol.text import tr
+from geoai_qgis.worker.guards.merges import KeyPair, watch_merges
+from geoai_qgis.worker.guards.patches import Patches, Site
+from geoai_qgis.worker.guards.scene import Scene
+
+_MOST_KEYS = 5000
+
+
+class Keys:
+    def __init__(self, scene: Scene, patches: Patches) -> None:
+        self._scene = scene
+        watch_merges(patches, self._merged)
+        for name in ("__eq__", "__ne__"):
+            patches.after(pd.Series, name, self._compared)
+        patches.after(pd.Series, "isin", self._looked_up)
+        patches.before(pd.Series, "map", self._mapped)
+        patches.before(gpd.GeoDataFrame, "dissolve", self._dissolved)
+        patches.before(pd.DataFrame, "groupby", self._grouped)
+
+    def _merged(self, site: Site, _: Any, __: Any, keys: list[KeyPair]) -> None:
+        for ours, theirs in keys:
+            self._match(site, ours, theirs)
+
+    def _compared(self, site: Site, _: Any, series: pd.Series, other: Any) -> None:
+        if not is_list_like(other):
+            self._match(site, series, [other])
+
+    def _looked_up(self, site: Site, _: Any, series: pd.Series, values: Any) -> None:
+        self._match(site, series, values if isinstance(values, pd.Series | pd.Index) else list(values))
+
+    def _mapped(self, site: Site, series: pd.Series, *args: Any, **kwargs: Any) -> None:
+        table = (*args, *kwargs.values())[0]
+        if isinstance(table, Mapping | pd.Series):
+            self._match(site, series, list(table) if isinstance(table, Mapping) else table.index)
+
+    def _match(self, site: Site, ours: Any, theirs: Any) -> None:
+        """Would more keys match if both sides were read as numbers? So 7, "7", "7.0" and "007" are all caught."""
+        sides = [pd.Series(side) for side in (ours, theirs)]
+        if all(map(is_numeric_dtype, sides)) or not all(map(_may_hold_numbers, sides)):
+            return
+        first, second = (pd.Series(side.dropna().unique()[:_MOST_KEYS], dtype=object) for side in sides)
+        first_numbers, second_numbers = (pd.to_numeric(side, errors="coerce") for side in (first, second))
+        matched = first.isin(second)
+        # "1.1" and "1.10" can be two codes: a key that has its exact match is not another's lost one.
+        unclaimed = second_numbers[~second.isin(first)].dropna()
+        if (first_numbers.isin(unclaimed) & ~matched).any():
+            message = tr(
+                "Keys fail to match because one side is text and the other a number, or is written differently."
+            )
+            advice = (
+                "keys that are equal as numbers do not match, since one side is text (perhaps with leading zeros or "
+                "a decimal point). Convert both sides with pandas.to_numeric, or compare text with text."
+            )
+            self._scene.log.doubt("key_types", site, message, advice)
+
+    def _dissolved(self, site: Site, frame: Any, by: Any = None, *_: Any, dropna: bool = True, **__: Any) -> None:
+        names = _columns(frame, by)
+        if dropna and (lost := int(frame[names].isna().any(axis=1).sum())):
+            message = tr("The dissolve drops {count} features with no {field}.", count=lost, field=", ".join(names))
+            advice = (
+                "dissolve drops the rows whose key is null. Pass dropna=False, or filter them out first if asked to."
+            )
+            self._scene.log.doubt("null_keys", site, message, advice)
+
+    def _grouped(self, site: Site, frame: Any, by: Any = None, *_: Any, dropna: bool = True, **__: Any) -> None:
+        """Only a note, and only for blanks in the data: a join leaves nulls that are meant to drop out."""
+        for name in _columns(frame, by) if dropna and "dissolve" not in self._scene.source.words else ():
+            blank = any(name in each and each[name].hasnans for each in self._scene.frames.values())
+            if blank and (lost := int(frame[name].isna().sum())):
+                message = tr("{count} rows with no {field} are in no group.", count=lost, field=name)
+                self._scene.log.note("null_keys", message)
+
+
+def _columns(frame: pd.DataFrame, by: Any) -> list[str]:
+    return [name for name in (by if isinstance(by, list) else [by]) if isinstance(name, str) and name in frame]
+
+
+def _may_hold_numbers(keys: pd.Series) -> bool:
+    if is_bool_dtype(keys) or is_numeric_dtype(keys):
+        return not is_bool_dtype(keys)
+    return any(isinstance(key, str | int | float) and str(key)[-1:].isdigit() for key in keys.iloc[:200])
