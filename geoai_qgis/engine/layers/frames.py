@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -80,12 +80,12 @@ def fingerprint(frame: pd.DataFrame) -> str:
 @dataclass(frozen=True)
 class FrameReader(Reader):
     title: str
-    load: Callable[[], pd.DataFrame]
+    load: Callable[[], tuple[pd.DataFrame, Sequence[Finding]]]
 
     def read(self, wanted: RowsWanted, host: Host) -> Rows:
-        frame = self.load()
+        frame, notes = self.load()
         geometry = _geometry_name(frame)
-        findings: list[Finding] = []
+        findings = list(notes)
         # A named index, as a dissolve leaves it, holds data.
         named = [(n, frame.index.get_level_values(n).to_series()) for n in frame.index.names if n and n not in frame]
         columns = [

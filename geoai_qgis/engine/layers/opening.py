@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Iterable, Sequence
 from functools import partial
 from os import PathLike
@@ -19,6 +20,7 @@ from geoai_qgis.engine.layers.frames import FrameReader, fingerprint, to_frame
 from geoai_qgis.engine.layers.layer import Layer
 from geoai_qgis.engine.layers.names import python_names
 from geoai_qgis.engine.layers.reader import Reader
+from geoai_qgis.protocol.answers import Finding
 from geoai_qgis.protocol.errors import GeoAIError
 from geoai_qgis.protocol.host import Host
 from geoai_qgis.protocol.layers import LayerSpec, RowsWanted, Source
@@ -57,15 +59,18 @@ def from_frames(frames: Iterable[tuple[str, pd.DataFrame, str | None]]) -> tuple
         version = fingerprint(frame)
         spec = LayerSpec(f"frame {version}", title, version, count=len(frame), description=description or "")
         # Copy-on-write makes this cheap, and the layer stays the version that it says it is.
-        layers.append((spec, FrameReader(title, frame.copy(deep=False).copy)))
+        layers.append((spec, FrameReader(title, partial(_as_it_is, frame.copy(deep=False)))))
     return _named(layers)
 
 
 def read_table(path: str | PathLike[str], **options: Any) -> pd.DataFrame:
-    """One layer or table. Options are those of `tables.read` for text and Excel, and of GeoPandas for the rest."""
+    """One layer or table, with a warning for each finding.
+
+    Options are those of `tables.read` for text and Excel, and of GeoPandas for the rest.
+    """
     suffix = Path(path).suffix.lower()
     if suffix in tables.SUFFIXES:
-        return tables.read(_existing(path), **options)
+        return _warning_of(*tables.read(_existing(path), **options))
     if suffix in _PARQUET:
         return _parquet(_existing(path), **options)
     if set(options) - {"layer", "encoding"} or "://" in str(path) or isinstance(options.get("layer"), int):
@@ -75,7 +80,18 @@ def read_table(path: str | PathLike[str], **options: Any) -> pd.DataFrame:
     layer = options.get("layer") or _only_layer(file)
     source = Source(str(file), layer, options.get("encoding") or "")
     spec = files.spec_of(source, file.stem)
-    return to_frame(files.FileReader(spec, source).read(RowsWanted(spec.id), Host()).table)
+    rows = files.FileReader(spec, source).read(RowsWanted(spec.id), Host())
+    return _warning_of(to_frame(rows.table), rows.findings)
+
+
+def _as_it_is(frame: pd.DataFrame) -> tuple[pd.DataFrame, Sequence[Finding]]:
+    return frame, ()
+
+
+def _warning_of(frame: pd.DataFrame, findings: Sequence[Finding]) -> pd.DataFrame:
+    for finding in findings:
+        warnings.warn(finding.message, stacklevel=4)
+    return frame
 
 
 def _named(layers: Sequence[tuple[LayerSpec, Reader]]) -> tuple[Layer, ...]:
@@ -94,7 +110,10 @@ def _in_file(path: Path) -> list[tuple[LayerSpec, Reader]]:
     suffix, version = path.suffix.lower(), file_version(str(path))
     if suffix in _PARQUET:
         return [
-            (LayerSpec(str(path), path.stem, version, file=str(path)), FrameReader(path.stem, partial(_parquet, path)))
+            (
+                LayerSpec(str(path), path.stem, version, file=str(path)),
+                FrameReader(path.stem, lambda: _as_it_is(_parquet(path))),
+            )
         ]
     is_table = suffix in tables.SUFFIXES
     names = tables.sheets(path) if is_table else _layer_names(path)
