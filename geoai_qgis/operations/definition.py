@@ -24,6 +24,7 @@ class Parameter:
     of: str = "layer"  # for fields, conditions and expressions: the layer parameter that holds them
     types: tuple[FieldType, ...] = ()  # for fields: the types they may have; empty: any
     choices: tuple[str, ...] = ()
+    signed: bool = False  # for distances and integers: they may be zero or less
 
 
 @dataclass(frozen=True)
@@ -35,18 +36,43 @@ class Shape:
     fields: tuple[tuple[str, FieldType], ...] = ()
 
 
+Gives = Callable[[Mapping[str, Shape], Mapping[str, Any]], Shape]
+
+
 @dataclass(frozen=True)
 class Operation:
     name: str
     summary: str
-    says: str  # the step in plain words, with a placeholder for each parameter
+    says: str  # the step in plain words, with placeholders for parameters; [a part in brackets] is optional
     parameters: tuple[Parameter, ...]
     example: str  # a request that it answers
     #: The result's shape, from the shapes of the layer parameters and the other arguments.
     #: It raises `GeoAIError` for a combination that makes no sense.
-    gives: Callable[[Mapping[str, Shape], Mapping[str, Any]], Shape]
+    gives: Gives
     function: Callable[..., Any] | None = None  # None for a map action and for a user's operation
     code: str = ""  # of a user's operation
+    #: From the arguments, the field that the result arrives shaded by; empty: none.
+    shades: Callable[[Mapping[str, Any]], str] | None = None
+
+    @property
+    def acts_on_map(self) -> bool:
+        return self.function is None and not self.code
 
 
 Catalogue = Mapping[str, Operation]
+
+SPATIAL: tuple[Geometry, ...] = ("point", "line", "polygon", "mixed")
+NUMERIC: tuple[FieldType, ...] = ("integer", "decimal")
+
+ROWS = Parameter("layer", "layer")
+LAYER = Parameter("layer", "layer", geometry=SPATIAL)
+OTHER = Parameter("other", "layer", geometry=SPATIAL)
+POLYGONS = Parameter("layer", "layer", geometry=("polygon", "mixed"))
+OTHER_POLYGONS = Parameter("other", "layer", geometry=("polygon", "mixed"))
+DISTANCE = Parameter("distance", "distance")
+INTO = Parameter("into", "text", required=False)  # the name of the field to add
+
+
+def choice(name: str, *choices: str) -> Parameter:
+    """One of a few words; the first is the default."""
+    return Parameter(name, "choice", required=False, default=choices[0], choices=choices)

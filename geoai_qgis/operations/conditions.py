@@ -1,0 +1,110 @@
+"""Testing a field's values. Text is compared without regard to case and outer spaces."""
+
+from __future__ import annotations
+
+import math
+import operator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from geoai_qgis.operations.account import note
+from geoai_qgis.operations.columns import blanks, folded, holds_text, moments, numbers, parsed_numbers, truths
+from geoai_qgis.operations.periods import fixed_period, period
+from geoai_qgis.protocol.errors import GeoAIError
+from geoai_qgis.protocol.text import tr
+
+OPPOSITES = {"!=": "=", "not in": "in", "not contains": "contains", "not blank": "blank"}
+ORDERINGS = {">": operator.gt, ">=": operator.ge, "<": operator.lt, "<=": operator.le}
+TRUTH_WORDS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
+
+
+def as_number(value: Any) -> int | float | None:
+    """`value` as a finite number, whole where it can be; None if it is none."""
+    try:
+        number = float(value)
+        if isinstance(value, bool) or not math.isfinite(number):
+            return None
+        whole = isinstance(value, int) or (isinstance(value, str) and value.strip().lstrip("+-").isdigit())
+        return int(value) if whole else int(number) if number.is_integer() and abs(number) < 2**53 else number
+    except (TypeError, ValueError, OverflowError):
+        return None
+
+
+def passing(values: pd.Series, test: str, value: Any = None) -> np.ndarray:
+    """Which rows pass. A negative test passes exactly the rows that its opposite fails, blank ones included."""
+    if test in OPPOSITES:
+        if test != "not blank" and (count := int(blanks(values).sum())):
+            note("blanks_kept", tr("{count} rows with no {field} pass the test too.", count=count, field=values.name))
+        return ~passing(values, OPPOSITES[test], value)
+    if test == "blank":
+        return blanks(values)
+    wanted = list(value) if isinstance(value, (list, tuple)) else [value]
+    if test in ("contains", "starts with"):
+        text, parts = folded(values).str, [str(part).lower() for part in wanted]
+        found = [text.contains(part, regex=False) if test == "contains" else text.startswith(part) for part in parts]
+        return np.any([truths(item) for item in found], axis=0)
+    if values.isna().all():
+        return np.zeros(len(values), dtype=bool)
+    if test == "during" or holds_dates(values):
+        return passing_dates(values, test, wanted)
+    if test in ("=", "in"):
+        return equal_to_any(values, wanted)
+    if pd.api.types.infer_dtype(values, skipna=True) == "time":
+        values, limits = values.astype("string"), [f"{limit}:00"[:8] for limit in wanted]
+    else:
+        values, limits = numbers(values), [required_number(limit, values) for limit in wanted]
+    if test == "between":
+        return truths(values.between(min(limits), max(limits)))
+    return truths(ORDERINGS[test](values, limits[0]))
+
+
+def required_number(value: Any, values: pd.Series) -> Any:
+    number = as_number(value)
+    if number is None:
+        raise GeoAIError(tr("{field} can only be compared with a number. Give one.", field=values.name))
+    return number
+
+
+def holds_dates(values: pd.Series) -> bool:
+    if holds_text(values):
+        first = values.dropna().head(100)
+        return bool(first.astype("string").str.match(r"\s*\d{4}[-/]\d\d?[-/]\d\d?(?:[T ]|$)").mean() > 0.5)
+    return pd.api.types.infer_dtype(values, skipna=True) in ("date", "datetime", "datetime64")
+
+
+def equal_to_any(values: pd.Series, wanted: list[Any]) -> np.ndarray:
+    if pd.api.types.infer_dtype(values, skipna=True) == "boolean":
+        return truths(values.isin([TRUTH_WORDS.get(str(item).strip().lower(), 2) for item in wanted]))
+    if pd.api.types.is_numeric_dtype(values):
+        return np.any([truths(values == required_number(item, values)) for item in wanted], axis=0)
+    codes, distinct = pd.factorize(values)  # each distinct text is read once
+    distinct = pd.Series(distinct)
+    equal = truths(folded(distinct).isin([str(item).strip().lower() for item in wanted]))
+    if figures := [item for item in wanted if isinstance(item, (int, float))]:
+        equal = equal | truths(parsed_numbers(distinct).isin(figures))
+    return np.append(equal, False)[codes]
+
+
+def passing_dates(values: pd.Series, test: str, wanted: list[Any]) -> np.ndarray:
+    spans = [resolved_period(item) for item in wanted]
+    if pd.api.types.is_numeric_dtype(values):  # a field of years
+        values = values.round().astype("Int64").astype("string")
+    times = moments(values)
+    if test == "between":
+        spans = [(min(start for start, _ in spans), max(end for _, end in spans))]
+    start, end = spans[0]
+    if test in ORDERINGS:
+        return truths({">": times >= end, ">=": times >= start, "<": times < start, "<=": times < end}[test])
+    return np.any([truths((times >= start) & (times < end)) for start, end in spans], axis=0)
+
+
+def resolved_period(value: Any) -> tuple[pd.Timestamp, pd.Timestamp]:
+    span = period(value)
+    if span is None:
+        raise GeoAIError(tr("Give a date as 2024-05-31, 2024-05 or 2024, or a period such as last month."))
+    if fixed_period(str(value).strip().lower()) is None:
+        first, last = span[0].date(), (span[1] - pd.Timedelta(days=1)).date()
+        note("period", tr("In this run, {period} is {first} to {last}.", period=value, first=first, last=last))
+    return span
