@@ -4,7 +4,9 @@ import pytest
 
 from tests.guards.corpus import doubts, programs
 
-WRONG, SOUND = programs("wrong"), programs("sound")
+PROGRAMS = programs("wrong") | programs("sound") | programs("later")
+WRONG = {name: program for name, program in PROGRAMS.items() if "wrong" in program}
+SOUND = {name: program for name, program in PROGRAMS.items() if "wrong" not in program}
 
 
 @pytest.fixture(autouse=True)

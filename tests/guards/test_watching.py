@@ -68,7 +68,7 @@ def test_blanks_left_out_of_a_total_are_counted():
     ],
 )
 def test_a_total_over_polygons_states_its_rule(selection, rule):
-    _, findings = run(f"zone = districts.geometry.iloc[0].buffer(30)\nreturn float({selection}.sum())")
+    _, findings = run(f"zone = shapely.box(538_100, 4_463_700, 539_900, 4_465_000)\nreturn float({selection}.sum())")
     assert rule in messages(findings, "rule")[0]
     assert {finding.severity for finding in findings} == {"note"}
 

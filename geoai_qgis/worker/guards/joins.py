@@ -20,6 +20,7 @@ from geoai_qgis.worker.guards.scene import Scene
 
 _PAIRS_WANTED = re.compile(r"\b(pair|paar|pareja|combin|one.to.many|(one|a) (row|feature|record) (per|for))", re.I)
 _ONCE = "Keep each feature once, as in layer[layer.index.isin(joined.index)], or aggregate the matches with groupby."
+_CLIP = "To select points use geopandas.clip, or dissolve the overlapping polygons first."
 _TIES = "Several features are equally near. Keep one of them: joined[~joined.index.duplicated()]."
 _KEYS = "The right table repeats its key. Aggregate it by the key with groupby before the merge."
 
@@ -42,6 +43,7 @@ class Joins:
         for module in (gpd, gpd.tools):
             patches.after(module, "sjoin", self._joined)
             patches.after(module, "sjoin_nearest", self._joined_nearest)
+            patches.after(module, "overlay", self._overlaid)
         watch_merges(patches, self._merged)
         patches.after(DataFrameGroupBy, "size", self._sized)
 
@@ -59,6 +61,13 @@ class Joins:
         self, site: Site, joined: Any, left_df: Any, right_df: Any, how: str = "inner", *_: Any, **__: Any
     ) -> None:
         self._add(site, right_df if how == "right" else left_df, joined, _TIES)
+
+    def _overlaid(self, site: Site, pieces: Any, df1: Any, *_: Any, **__: Any) -> None:
+        """An overlay cuts lines and polygons into pieces, but points it can only repeat."""
+        if (df1.iloc[:1].geom_type == "Point").all():
+            extra = int(pieces.bounds.duplicated().sum() - df1.bounds.duplicated().sum())
+            if extra > 0:
+                self._joins.append(_Join(site, df1.copy(deep=False), pieces.copy(deep=False), extra, _CLIP))
 
     def _add(self, site: Site, kept: Any, joined: Any, way_out: str, counts_other: bool = False) -> None:
         extra = int(joined.index.duplicated().sum()) if kept.index.is_unique else len(joined) - len(kept)
@@ -113,9 +122,10 @@ def _repeats(join: _Join, part: Any) -> bool:
 
 
 def _overcounts(join: _Join, part: Any) -> bool:
-    """Is a number in the result the count of the joined rows, or the total of a left field over them?"""
+    """Is a number in the result the count of the joined rows, or the total or mean of a left field over them?"""
     if not isinstance(part, Real) or isinstance(part, bool) or not part:
         return False
-    totals = [join.joined[name].sum() for name in join.left.select_dtypes("number") if name in join.joined]
+    fields = [join.joined[name].dropna() for name in join.left.select_dtypes("number") if name in join.joined]
+    totals = [total for field in fields if field.nunique() > 1 for total in (field.sum(), field.mean())]
     totals += [] if join.counts_other else [len(join.joined)]
     return any(math.isclose(part, total) for total in totals)

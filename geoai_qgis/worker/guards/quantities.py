@@ -15,6 +15,7 @@ _SIZES = {1: LENGTHS, 2: AREAS}
 _SPELT = (0.25, 0.5, 0.75, 1.0)
 #: How the name of a variable or column can end, beyond the units' own symbols.
 _SUFFIXES = {"sqm": "m2", "sqkm": "km2", "acres": "acre", "hectares": "ha", "miles": "mi", "feet": "ft"}
+_DEGREE_LENGTHS = (111.2, 111_200.0, 69.1)  # in kilometres, metres and miles
 _DEGREES = re.compile(r"\d\s*(°|(decimal )?(degr|grad(os)?\b))|(in|square) degrees", re.I)
 
 
@@ -30,6 +31,10 @@ class Quantities:
         endings = {word.rpartition("_")[2].lower() for word in source.words if "_" in word}
         self._named_units = tuple(_SUFFIXES.get(ending, ending) for ending in endings)
         self.in_degrees = not units and bool(_DEGREES.search(request))
+        #: The code takes a degree for a fixed length, with no allowance for the latitude.
+        self.fixes_the_degree = "cos" not in source.words and any(
+            _close(number, degree, 0.005) for number in source.numbers - self._numbers for degree in _DEGREE_LENGTHS
+        )
 
     def asks_for(self, metres: float) -> bool:
         """Is this ground distance one of the request's numbers in one of its units?"""
