@@ -1,5 +1,5 @@
 """`python -m geoai_qgis.cli` is the `geoai-qgis` command."""
 
-from geoai_qgis.cli.main import start
+from geoai_qgis.cli.main import main
 
-start()
+raise SystemExit(main())

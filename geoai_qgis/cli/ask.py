@@ -93,10 +93,7 @@ class _Terminal(Host):
 
 
 def _converse(arguments: argparse.Namespace) -> Conversation:
-    # Imported here so that `--help` and wrong usage do not wait for GeoPandas, and a worker starts meanwhile.
-    from geoai_qgis.engine.run.workers import pool
-
-    pool.refill()
+    # Imported here so that `--help` and wrong usage do not wait for GeoPandas.
     from geoai_qgis.engine.conversation import Conversation, Options
     from geoai_qgis.engine.layers import from_files
 

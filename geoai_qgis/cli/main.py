@@ -18,6 +18,8 @@ INTERRUPTED = 130
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Exit status: 0 for a result, 1 for none, 2 for wrong usage."""
+    if argv is None:
+        _own_process()
     parser = argparse.ArgumentParser(prog="geoai-qgis", description=tr("Ask for GIS analyses in plain words."))
     parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
     subparsers = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
@@ -39,11 +41,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         return INTERRUPTED
 
 
-def start() -> None:
-    """The program itself, which unlike `main` may change the process."""
+def _own_process() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
     # An ordinary exit removes scratch files and stops the worker and the local model.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
-    sys.exit(main())

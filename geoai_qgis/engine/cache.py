@@ -15,7 +15,7 @@ import diskcache
 from diskcache.core import MODE_RAW
 
 from geoai_qgis.engine.form import Draft
-from geoai_qgis.protocol.answers import Relation
+from geoai_qgis.protocol.answers import Finding, Relation
 from geoai_qgis.protocol.codec import Malformed, decode, encode
 from geoai_qgis.protocol.home import home
 from geoai_qgis.protocol.plans import Plan
@@ -27,16 +27,18 @@ T = TypeVar("T")
 
 
 @dataclass(frozen=True)
-class Place:
+class Entry:
     key: str
     tag: str  # shared by the answers about one layer
+    draft: Draft
 
 
 @dataclass(frozen=True)
-class _Entry:
+class _Stored:
     plan: Optional[Plan]  # noqa: UP045 (the codec reads this spelling)
     code: str
     relation: Relation
+    findings: tuple[Finding, ...] = ()
 
 
 class _TextOnly(diskcache.Disk):
@@ -62,16 +64,17 @@ def digest(*parts: Any) -> str:
 
 def recall(key: str) -> Draft | None:
     try:
-        entry = decode(_Entry, json.loads(_use(lambda cache: cache.get(key)) or "null"))
+        stored = decode(_Stored, json.loads(_use(lambda cache: cache.get(key)) or "null"))
     except (ValueError, Malformed, RecursionError):
         return None
-    return Draft(entry.plan or entry.code, entry.relation)
+    return Draft(stored.plan or stored.code, stored.relation, stored.findings)
 
 
-def remember(place: Place, draft: Draft) -> None:
+def remember(entry: Entry) -> None:
+    draft = entry.draft
     plan, code = (None, draft.answer) if isinstance(draft.answer, str) else (draft.answer, "")
-    text = json.dumps(encode(_Entry(plan, code, draft.relation or "new")))
-    _use(lambda cache: cache.set(place.key, text, tag=place.tag))
+    text = json.dumps(encode(_Stored(plan, code, draft.relation or "new", draft.findings)))
+    _use(lambda cache: cache.set(entry.key, text, tag=entry.tag))
 
 
 def forget(key: str) -> None:

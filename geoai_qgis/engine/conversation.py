@@ -10,10 +10,10 @@ from typing import Any
 
 from geoai_qgis.engine import cache
 from geoai_qgis.engine.context.brief import ground_request
-from geoai_qgis.engine.form import Draft, Rejected, Unclear
+from geoai_qgis.engine.form import Rejected, Unclear
 from geoai_qgis.engine.layers import Layer, TooLarge
 from geoai_qgis.engine.loop.attempts import Attempts
-from geoai_qgis.engine.loop.author import Author, schema_digest
+from geoai_qgis.engine.loop.author import Author, cache_tag
 from geoai_qgis.engine.loop.check import Candidate, Faulty, check_draft, review, vouched
 from geoai_qgis.engine.loop.deliver import deliver
 from geoai_qgis.engine.loop.describe import check_request, describe_layers
@@ -49,7 +49,7 @@ class Conversation:
         self.layers, self.settings, self.history = tuple(layers), settings, tuple(history)
         self.project, self.host = project or Project(), host or Host()
         self.live: Any = None  # the last result itself, if it was made in this process
-        self.cache_entry: cache.Place | None = None  # where the last answer is cached, or would be
+        self.cache_entry: cache.Entry | None = None  # of the last answer; it is stored only if that was `ok`
         self._key, self._options = key, options or Options()
 
     def ask(self, request: str, *, again: bool = False, hold: bool = False) -> Answer:
@@ -92,15 +92,11 @@ class Conversation:
 
         outcome = attempts.chosen()
         answer = self._deliver(scene, turn, outcome)
-        self.cache_entry = cache.Place(author.cache_key, schema_digest(profiles[0]))
-        if not outcome.candidate.edited and not answer.cached:
-            self.remember(answer, self.cache_entry)
+        if scene.settings.use_cache and outcome.candidate.draft:
+            self.cache_entry = cache.Entry(author.cache_key, cache_tag(profiles[0]), outcome.candidate.draft)
+            if answer.status == "ok" and not answer.cached:
+                cache.remember(self.cache_entry)
         return answer
-
-    def remember(self, answer: Answer, place: cache.Place) -> None:
-        """Only an answer that ran and came out `ok` is cached."""
-        if self.settings.use_cache and answer.status == "ok" and answer.program:
-            cache.remember(place, Draft(answer.program.plan or answer.program.code, answer.relation))
 
     def _rerun(self, scene: Scene, turn: Turn, program: Program, constants: Mapping[str, Any] | None) -> Answer:
         turn.program = program

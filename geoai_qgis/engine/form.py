@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
-from geoai_qgis.protocol.answers import Relation
+from geoai_qgis.protocol.answers import Finding, Relation
 from geoai_qgis.protocol.errors import GeoAIError
 from geoai_qgis.protocol.plans import Plan
 
@@ -44,6 +44,7 @@ class Draft:
 
     answer: Plan | str
     relation: Relation | None = "new"  # None: the reply does not say
+    findings: tuple[Finding, ...] = ()  # what the form itself has to say of the answer
 
 
 class Form(Protocol):

@@ -90,7 +90,7 @@ class Author:
         brief, settings, options = self._brief, self._scene.settings, self._scene.options
         return cache.digest(
             __version__,
-            [schema_digest(profile) for profile in brief.profiles],
+            [_schema(profile) for profile in brief.profiles],
             [type(options.descriptor).__qualname__],
             [options.descriptor.describe(visible(profile, "schema")) for profile in brief.profiles],
             brief.named,
@@ -131,6 +131,11 @@ class Author:
         return self.model.count_tokens(prompt) <= window - min(MOST_REPLY_ROOM, window // 6)
 
 
-def schema_digest(profile: Profile) -> str:
+def cache_tag(profile: Profile) -> str:
+    """The same for a layer whatever is hidden or said of it."""
+    return cache.digest(profile.name, profile.geometry, [(field.name, field.type) for field in profile.fields])
+
+
+def _schema(profile: Profile) -> tuple[object, ...]:
     fields = [(field.name, field.type, field.alias, field.comment, field.hidden) for field in profile.fields]
-    return cache.digest(profile.name, profile.geometry, profile.crs, profile.description, profile.selection_of, fields)
+    return profile.name, profile.geometry, profile.crs, profile.description, profile.selection_of, fields

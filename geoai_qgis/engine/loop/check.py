@@ -26,6 +26,7 @@ class Candidate:
     relation: Relation = "new"
     findings: tuple[Finding, ...] = ()
     reply: Reply = Reply()  # noqa: RUF009 (it is frozen)
+    draft: Draft | None = None  # as the cache would keep it
     edited: bool = False  # by the user, who has then decided what it should do
 
 
@@ -45,7 +46,7 @@ def check_draft(scene: Scene, brief: Brief, draft: Draft, reply: Reply) -> Candi
     if not last_result(brief.history):
         relation = "new"
     findings = check_coverage(brief.request, brief.profiles, brief.history, program, relation)
-    return Candidate(program, relation, tuple(findings), reply)
+    return Candidate(program, relation, (*draft.findings, *findings), reply, replace(draft, relation=relation))
 
 
 def review(scene: Scene, profiles: Sequence[Profile], candidate: Candidate, why: str) -> Candidate:
@@ -56,7 +57,7 @@ def review(scene: Scene, profiles: Sequence[Profile], candidate: Candidate, why:
         if code.strip() == candidate.program.code.strip():
             break
         try:
-            return Candidate(to_program(scene, code, profiles), candidate.relation, (), candidate.reply, True)
+            return Candidate(to_program(scene, code, profiles), candidate.relation, reply=candidate.reply, edited=True)
         except Rejected as refusal:
             if code == shown.code:
                 raise

@@ -1,0 +1,167 @@
+"""A GeoDataFrame that takes requests in plain words."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from os import PathLike
+from typing import Any
+
+import geopandas as gpd
+import pandas as pd
+
+from geoai_qgis.engine import cache
+from geoai_qgis.engine.frame.configuration import BadArgument
+from geoai_qgis.engine.frame.result import Result, inject_code, show_history
+from geoai_qgis.engine.frame.session import Session, UnclearRequest
+from geoai_qgis.engine.frame.values import type_names
+from geoai_qgis.engine.loop.author import cache_tag
+from geoai_qgis.protocol.answers import Answer
+from geoai_qgis.protocol.host import Host
+from geoai_qgis.protocol.text import tr
+
+
+@dataclass(frozen=True, eq=False)
+class _State:
+    """Unchanging, so that a slice or a copy can share it and then go its own way."""
+
+    description: str | None = None
+    layer_name: str | None = None
+    hidden_fields: tuple[str, ...] = ()
+    session: Session = Session()  # noqa: RUF009 (it is frozen)
+
+
+class GeoDataFrameAI(gpd.GeoDataFrame):
+    """A GeoDataFrame with `chat` and `improve`.
+
+    `description` tells the model what the data is. `name` is what requests and code call this frame; without one it
+    is `df_1`, `df_2` and so on, by its place in the request. `hidden_fields` are kept from the model altogether.
+    """
+
+    _metadata = [*gpd.GeoDataFrame._metadata, "_geoai"]  # noqa: RUF012 (pandas reads a list here)
+    _geoai: _State | None = None  # pandas sets None after a merge with a plain frame
+
+    def __init__(
+        self,
+        data: Any = None,
+        description: str | None = None,
+        *args: Any,
+        name: str | None = None,
+        hidden_fields: Iterable[str] = (),
+        **options: Any,
+    ) -> None:
+        if description is not None and not isinstance(description, str):  # pandas passes an index in this place
+            description, args = None, (description, *args)
+        data = data.as_frame() if isinstance(data, Result) else data
+        if isinstance(data, gpd.GeoDataFrame) and data.active_geometry_name in data.columns:
+            options.setdefault("geometry", data.active_geometry_name)
+        super().__init__(data, *args, **options)
+        source = data._state if isinstance(data, GeoDataFrameAI) else _State()
+        hidden = _names(hidden_fields)
+        if missing := [field for field in hidden if field not in (*self.columns, *self.index.names)]:
+            raise BadArgument(tr("There is no field {field} to hide. Check its spelling.", field=missing[0]))
+        self._geoai = _State(
+            description or source.description, name or source.layer_name, (*source.hidden_fields, *hidden)
+        )
+
+    def __finalize__(self, other: Any, method: str | None = None, **options: Any) -> GeoDataFrameAI:
+        """A field stays hidden whichever side of a merge it comes from, and under the suffix that it may get."""
+        frame = super().__finalize__(other, method=method, **options)
+        sources = (
+            [each for each in getattr(other, "input_objs", ()) if isinstance(each, GeoDataFrameAI)]
+            if method in ("merge", "concat")
+            else []
+        )
+        if hidden := {field for each in sources for field in each.hidden_fields}:
+            kept = [name for name in map(str, frame.columns) if hidden & {name, name.rpartition("_")[0]}]
+            frame._geoai = replace(frame._state, hidden_fields=tuple(kept))
+        return frame
+
+    @property
+    def description(self) -> str | None:
+        return self._state.description
+
+    @description.setter
+    def description(self, text: str | None) -> None:
+        self._geoai = replace(self._state, description=text)
+
+    @property
+    def layer_name(self) -> str | None:
+        return self._state.layer_name
+
+    @property
+    def hidden_fields(self) -> tuple[str, ...]:
+        return self._state.hidden_fields
+
+    @property
+    def history(self) -> tuple[Answer, ...]:
+        return self._state.session.history
+
+    @property
+    def code(self) -> str | None:
+        """The current code. A column of this name is `frame["code"]`."""
+        last = self._state.session.last
+        return last.program.code if last and last.program else None
+
+    def chat(self, request: str, *frames: Any, return_type: Any = None, provided_libraries: Any = None) -> Result:
+        """Start a conversation about this frame and `frames`, and run the answer.
+
+        `return_type` is a type or several; without it the model picks. `provided_libraries` names what the code may
+        import besides GeoPandas and pandas, in place of the default list.
+        """
+        return self._ask(Session(), request, frames, return_type, provided_libraries)
+
+    def improve(self, request: str, *frames: Any, return_type: Any = None, provided_libraries: Any = None) -> Result:
+        """Continue the conversation. Whatever is not given again is kept."""
+        return self._ask(self._state.session, request, frames, return_type, provided_libraries)
+
+    def execute(self) -> Any:
+        """Run the current code on the frames as they are now, and return the value. No model is called."""
+        return self._state.session.run(self)
+
+    def inspect(self) -> str:
+        """Print the conversation, and return that text."""
+        return show_history(self._state.session)
+
+    def inject(self, name: str, path: str | PathLike[str] = "ai.py") -> None:
+        """Write the current code into `path` as the function `name`, and print how to call it."""
+        inject_code(self._state.session, name, path)
+
+    def reset_cache(self, chat_wise: bool = True) -> None:
+        """Forget the cached answers of the current conversation, or else of every conversation on this frame."""
+        for entry in self._state.session.cache_entries:
+            cache.forget(entry.key)
+        if not chat_wise:
+            cache.forget_tagged(cache_tag(Session().layers(self)[0].profile(Host())))
+
+    @property
+    def _state(self) -> _State:
+        return self._geoai or _State()
+
+    @classmethod
+    def _of(cls, data: Any) -> GeoDataFrameAI:
+        data = data.as_frame() if isinstance(data, Result) else data
+        if not isinstance(data, pd.DataFrame):
+            raise BadArgument(
+                tr("Only frames and results can follow the request, not a {kind}.", kind=type(data).__name__)
+            )
+        return data if isinstance(data, GeoDataFrameAI) else cls(data)
+
+    def _ask(self, session: Session, request: str, frames: Sequence[Any], return_type: Any, libraries: Any) -> Result:
+        if not isinstance(request, str):
+            raise BadArgument(tr("The request comes first, as text; other frames follow it."))
+        if frames:
+            session = replace(session, linked=tuple(map(self._of, frames)))
+        if return_type is not None:
+            session = replace(session, result_types=type_names(return_type))
+        if libraries is not None:
+            session = replace(session, libraries=_names(libraries))
+        session, answer, value = session.ask(self, request)
+        self._geoai = replace(self._state, session=session)
+        if answer.status == "unclear":
+            raise UnclearRequest(answer.message)
+        return Result(self, session, answer, value)
+
+
+def _names(names: str | Iterable[str]) -> tuple[str, ...]:
+    return (names,) if isinstance(names, str) else tuple(names)
