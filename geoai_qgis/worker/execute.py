@@ -18,23 +18,14 @@ from geoai_qgis.worker.outputs import write_outputs
 
 def run_job(job: Job, on_step: Callable[[str], None]) -> tuple[Outcome, Any]:
     """What the job came to, and the result itself. The current folder must be the job's folder for exports."""
-    started: list[str] = []
-
-    def step_begins(text: str) -> None:
-        started[:] = [text]
-        on_step(text)
-
-    with recording(on_step=step_begins) as account, warnings.catch_warnings():
+    with recording(on_step) as account, warnings.catch_warnings():
         warnings.simplefilter("ignore")
         try:
             inputs = {name: load(path) for name, path in job.inputs.items()}
             result, result_type = _call(job, inputs)
             outputs = write_outputs(result, job, inputs)
         except (Exception, SystemExit) as error:
-            lines = code_lines(error)
-            finished = {step.text for step in account.steps[-1:]}
-            step = started[0] if lines and started and started[0] not in finished else ""
-            failure = explain(error, job.limits, step)
+            failure, lines = explain(error, job.limits, account.current), code_lines(error)
             return Outcome((), tuple(account.steps), tuple(account.findings), None, failure, lines), None
     return Outcome(outputs, tuple(account.steps), tuple(account.findings), result_type), result
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -48,8 +49,8 @@ def to_frame(table: pa.Table) -> pd.DataFrame:
     return gpd.GeoDataFrame(frame, geometry=shapes[-1]) if shapes else frame
 
 
-def to_table(frame: pd.DataFrame, wkb: pa.ChunkedArray | None = None) -> pa.Table:
-    """`wkb` is the geometry, if it is at hand."""
+def to_table(frame: pd.DataFrame, came_as: Mapping[str, pa.DataType], wkb: pa.ChunkedArray | None = None) -> pa.Table:
+    """`came_as` has the types of the inputs' fields. `wkb` is the geometry, if it is at hand."""
     frame = _flat(frame)
     active = frame.active_geometry_name if isinstance(frame, gpd.GeoDataFrame) else None
     fields, arrays = [], []
@@ -59,7 +60,7 @@ def to_table(frame: pd.DataFrame, wkb: pa.ChunkedArray | None = None) -> pa.Tabl
             details = {"crs": column.crs.to_json_dict(), "crs_type": "projjson"} if column.crs else {}
             fields.append(pa.field(name, array.type, metadata={_EXTENSION: _WKB, _DETAILS: json.dumps(details)}))
         else:
-            array = _array(column)
+            array = _as_before(_array(column), came_as.get(name))
             fields.append(pa.field(name, array.type))
         arrays.append(array)
     return pa.table(arrays, schema=pa.schema(fields))
@@ -73,6 +74,8 @@ def _column(field: pa.Field, column: pa.ChunkedArray) -> Any:
     if _holds_shapes(field):
         crs = json.loads(field.metadata.get(_DETAILS) or "{}").get("crs")
         return gpd.array.from_wkb(column.to_numpy(), crs=crs, on_invalid="fix")
+    if isinstance(field.type, pa.JsonType):
+        return column.cast(pa.large_string()).to_pandas()
     if column.null_count and pa.types.is_integer(field.type):  # as floats they would lose digits
         return column.to_pandas(types_mapper=lambda _: pd.UInt64Dtype() if field.type == "uint64" else pd.Int64Dtype())
     if column.null_count and pa.types.is_boolean(field.type):
@@ -112,3 +115,12 @@ def _array(column: pd.Series) -> Any:
             pass
     values = zip(column, column.isna(), strict=True)  # of mixed or unusual types
     return pa.array([None if missing else str(value) for value, missing in values], pa.string())
+
+
+def _as_before(array: Any, before: pa.DataType | None) -> Any:
+    """pandas knows no JSON, and can forget the type of a column that holds only nulls."""
+    if before is not None and pa.types.is_null(array.type):
+        return pa.nulls(len(array), before)
+    if isinstance(before, pa.JsonType) and array.type in (pa.string(), pa.large_string()):
+        return array.cast(before.storage_type).cast(before)
+    return array

@@ -20,7 +20,7 @@ def preload() -> None:
     environment_folders()
     # The libraries import much of themselves on first use.
     points = geopandas.GeoDataFrame({"name": ["a"], "size": [1]}, geometry=[shapely.Point(9, 45)], crs=4326)
-    points = frames.to_frame(frames.to_table(points)).to_crs(32632)
+    points = frames.to_frame(frames.to_table(points, {})).to_crs(32632)
     points.sjoin(points.set_geometry(points.buffer(1)))
     gc.freeze()  # a collection in a forked worker would otherwise copy every page
 

@@ -83,7 +83,9 @@ def _write(name: str, value: Any, number: int, folder: Path, inputs: Mapping[str
 def _write_rows(name: str, frame: pd.DataFrame, number: int, folder: Path, inputs: Mapping[str, Loaded]) -> Output:
     output = Output(name, "table", rows=len(frame))
     if isinstance(frame, gpd.GeoDataFrame):
-        output = Output(name, "layer", rows=len(frame), geometry=_geometry(frame))
+        output = Output(
+            name, "layer", rows=len(frame), geometry=_geometry(frame if len(frame) else _most_alike(frame, inputs))
+        )
     wkb = None
     if subset := find_subset(frame, inputs):
         source = inputs[subset.input]
@@ -92,10 +94,17 @@ def _write_rows(name: str, frame: pd.DataFrame, number: int, folder: Path, input
         output = dataclasses.replace(output, origin=Origin(subset.input, ""))
         if subset.same_shapes:
             wkb = source.table[source.frame.active_geometry_name].take(subset.rows)
-    table = to_table(frame, wkb)
+    came_as = {field.name: field.type for loaded in inputs.values() for field in loaded.table.schema}
+    table = to_table(frame, came_as, wkb)
     with pa.ipc.new_file(str(folder / result_file(number, output.kind)), table.schema) as writer:
         writer.write_table(table)
     return output
+
+
+def _most_alike(empty: gpd.GeoDataFrame, inputs: Mapping[str, Loaded]) -> gpd.GeoDataFrame:
+    """An empty result takes the geometry type of the input whose fields it has."""
+    layers = [loaded.frame for loaded in inputs.values() if isinstance(loaded.frame, gpd.GeoDataFrame)]
+    return max(layers, key=lambda layer: len(set(layer.columns) & set(empty.columns)), default=empty)
 
 
 def _geometry(frame: gpd.GeoDataFrame) -> Geometry:

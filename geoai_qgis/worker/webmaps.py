@@ -61,7 +61,7 @@ def _escaping(kind: Any) -> str:
     )
 
 
-def _clean(owner: Any, name: str, **cleaners: Callable[[Any], Any]) -> None:
+def _clean(owner: Any, name: str, /, **cleaners: Callable[[Any], Any]) -> None:
     function = getattr(owner, name)
     signature = inspect.signature(function)
 

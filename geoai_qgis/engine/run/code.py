@@ -41,18 +41,24 @@ def only_operations(code: str) -> bool:
         return False
     match [node for node in tree.body if not _is_comment(node)]:
         case [ast.ImportFrom() as first, ast.FunctionDef(name="execute", decorator_list=[]) as execute]:
-            values = [*execute.args.defaults, *filter(None, execute.args.kw_defaults)]
+            defaults = [default for _, default in _parameters(execute) if default]
         case _:
             return False
+    values, own = [*defaults], {name for name, _ in _parameters(execute)}
     for statement in execute.body:
         match statement:
-            case ast.Assign(targets=[ast.Name(id=name)]) if name != "ops":
+            case ast.Assign(targets=[ast.Name(id=name)]):
+                own.add(name)
                 values.append(statement.value)
             case ast.Return(value=value) | ast.Expr(value=value):
                 values += [value] if value else []
             case _:
                 return False
-    return ast.unparse(first) == _OPERATIONS_IMPORT and all(map(_is_plain, values))
+    names = {node.id for value in values for node in ast.walk(value) if isinstance(node, ast.Name)}
+    in_defaults = any(isinstance(node, ast.Name) for value in defaults for node in ast.walk(value))
+    # A name from outside the function could be a built-in such as `eval`, for an operation to call.
+    own_names_only = "ops" not in own and names <= own | {"ops"} and not in_defaults
+    return ast.unparse(first) == _OPERATIONS_IMPORT and own_names_only and all(map(_is_plain, values))
 
 
 def _is_comment(node: ast.stmt) -> bool:
