@@ -6,15 +6,14 @@ import argparse
 import math
 import sys
 import tempfile
-from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, get_args
 
-from geoai_qgis.cli.report import as_json, as_text, printable
+from geoai_qgis.cli.report import as_json, as_text
+from geoai_qgis.cli.terminal import Terminal, printable
 from geoai_qgis.protocol.answers import Answer, Exchange
 from geoai_qgis.protocol.errors import GeoAIError
-from geoai_qgis.protocol.host import Host, Progress, Proposal
 from geoai_qgis.protocol.layers import Project
 from geoai_qgis.protocol.settings import Mode, Privacy, Settings
 from geoai_qgis.protocol.settings_file import load_settings
@@ -69,27 +68,15 @@ def run(arguments: argparse.Namespace) -> int:
     return 0 if answered else 1
 
 
-class _Terminal(Host):
+class _Asking(Terminal):
     def __init__(self, arguments: argparse.Namespace) -> None:
-        super().__init__()
-        self._arguments, self._shown = arguments, ""
-
-    def progress(self, progress: Progress) -> None:
-        line = progress.text + (f" {progress.fraction:.0%}" if progress.fraction else "")
-        if line != self._shown and (progress.stage == "setup" or sys.stderr.isatty()):
-            self._shown = line
-            print(printable(line), file=sys.stderr)
+        super().__init__(every_stage=True, overwrite=arguments.overwrite)
+        self._arguments = arguments
 
     def record(self, exchange: Exchange) -> None:
         if self._arguments.show_prompt:
             heading = tr("Sent to {model} at {place}:", model=exchange.model, place=exchange.destination)
             print(printable(f"{heading}\n{exchange.sent}\n"), file=sys.stderr if self._arguments.json else sys.stdout)
-
-    def allow_overwrite(self, path: str) -> bool:
-        return self._arguments.overwrite or _confirm(tr("Replace {file}?", file=path))
-
-    def allow_unconfined(self, proposal: Proposal) -> bool:
-        return _confirm(f"{proposal.program.code}\n{proposal.reason}\n" + tr("Run this code?"))
 
 
 def _converse(arguments: argparse.Namespace) -> Conversation:
@@ -100,7 +87,7 @@ def _converse(arguments: argparse.Namespace) -> Conversation:
     settings = _settings(arguments)
     out = arguments.out or settings.workspace or DEFAULT_FOLDER
     options = Options(hidden_fields=frozenset(arguments.hide))
-    conversation = Conversation(from_files(arguments.layers), settings, host=_Terminal(arguments), options=options)
+    conversation = Conversation(from_files(arguments.layers), settings, host=_Asking(arguments), options=options)
     *earlier, last = arguments.request, *arguments.then
     with tempfile.TemporaryDirectory(prefix="geoai-earlier-") as unreported:
         conversation.project = Project(workspace=out, results=unreported)
@@ -129,17 +116,13 @@ def _settings(arguments: argparse.Namespace) -> Settings:
 def _check_usage(arguments: argparse.Namespace) -> None:
     if not all(request.strip() for request in (arguments.request, *arguments.then)):
         raise WrongUsage(tr("The request is empty. Say what you want to do with the layers."))
-    if missing := _missing(arguments.layers):
+    if missing := [path for path in arguments.layers if not Path(path).expanduser().exists()]:
         raise WrongUsage(tr("There is no file {path}. Check the name and the folder.", path=missing[0]))
     if arguments.out and Path(arguments.out).is_file():
         raise WrongUsage(tr("{path} is a file. Name a folder for --out.", path=arguments.out))
     script = arguments.save_script
-    if script and script.exists() and not (script.is_file() and _Terminal(arguments).allow_overwrite(str(script))):
+    if script and script.exists() and not (script.is_file() and _Asking(arguments).allow_overwrite(str(script))):
         raise WrongUsage(tr("{file} already exists. Choose another name, or add --overwrite.", file=script))
-
-
-def _missing(paths: Sequence[str]) -> list[str]:
-    return [path for path in paths if not Path(path).expanduser().exists()]
 
 
 def _save_script(conversation: Conversation, path: Path) -> None:
@@ -157,14 +140,6 @@ def _save_script(conversation: Conversation, path: Path) -> None:
     except OSError as error:
         raise GeoAIError(tr("{file} cannot be written: {reason}.", file=path, reason=error.strerror)) from None
     print(tr("Saved the script as {file}.", file=path), file=sys.stderr)
-
-
-def _confirm(question: str) -> bool:
-    """No, unless someone is there to say yes."""
-    if not (sys.stdin and sys.stdin.isatty() and sys.stderr.isatty()):
-        return False
-    print(printable(question), "[y/N] ", end="", file=sys.stderr, flush=True)
-    return sys.stdin.readline().strip().lower() in ("y", "yes")
 
 
 def _seconds(text: str) -> float:

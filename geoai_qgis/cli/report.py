@@ -3,10 +3,8 @@
 from __future__ import annotations
 
 import json
-import math
-import re
-from typing import Any
 
+from geoai_qgis.cli.terminal import printable
 from geoai_qgis.protocol.answers import Answer, Output, StepAccount
 from geoai_qgis.protocol.text import tr
 
@@ -21,7 +19,7 @@ def as_json(answer: Answer) -> str:
         "code": answer.program.code if answer.program else "",
         "outputs": [
             {"name": output.name, "kind": output.kind}
-            | ({"value": _finite(output.value)} if output.kind == "value" else {"path": output.path})
+            | ({"value": output.value} if output.kind == "value" else {"path": output.path})
             for output in answer.outputs
         ],
         "steps": [{"text": step.text, "rows_in": step.rows_in, "rows_out": step.rows_out} for step in answer.steps],
@@ -53,11 +51,6 @@ def as_text(answer: Answer) -> str:
     return printable("\n".join(lines))
 
 
-def printable(text: str) -> str:
-    """Data and replies may hold a terminal's control codes."""
-    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "\ufffd", text)
-
-
 def _step(step: StepAccount) -> str:
     counts = " -> ".join(str(rows) for rows in (step.rows_in, step.rows_out) if rows is not None)
     return f"{step.text} ({counts})" if counts else step.text
@@ -70,12 +63,3 @@ def _output(output: Output) -> str:
     if output.rows is None:
         return f"{output.name}: {output.path}"
     return tr("{name}: {path} (rows: {rows})", name=output.name, path=output.path, rows=output.rows)
-
-
-def _finite(value: Any) -> Any:
-    """JSON has no NaN and no infinity."""
-    if isinstance(value, dict):
-        return {key: _finite(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [_finite(item) for item in value]
-    return None if isinstance(value, float) and not math.isfinite(value) else value

@@ -103,9 +103,7 @@ class Conversation:
         used = [layer for layer in scene.layers if any(source.layer == layer.name for source in program.inputs)]
         profiles = [layer.profile(scene.host) for layer in used]
         brief = ground_request(turn.request, profiles, self.history, scene.settings.privacy)
-        # With other constants, the plan's filters no longer say which rows the code needs.
-        program = replace(program, plan=None) if constants else vouched(scene, program, profiles)
-        candidate = review(scene, profiles, Candidate(program), "")
+        candidate = review(scene, profiles, Candidate(vouched(scene, program, profiles)), "")
         turn.program = candidate.program
         return self._deliver(scene, turn, run_candidate(scene, brief, candidate, turn.scratch, constants))
 

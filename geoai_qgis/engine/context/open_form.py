@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, get_args
 
 from geoai_qgis.engine.context.brief import Brief
 from geoai_qgis.engine.context.descriptors import ADescriptor
@@ -18,7 +18,7 @@ from geoai_qgis.engine.context.templates import render
 from geoai_qgis.engine.form import Attempt, Draft, Prompt, Rejected, Unclear
 from geoai_qgis.engine.plans import catalogue_text, plan_schema, read_plan, write_plan
 from geoai_qgis.operations.definition import Catalogue
-from geoai_qgis.protocol.answers import Answer, Relation
+from geoai_qgis.protocol.answers import Answer, Relation, ResultType
 from geoai_qgis.protocol.errors import GeoAIError
 from geoai_qgis.protocol.layers import Project
 from geoai_qgis.protocol.settings import Mode
@@ -35,7 +35,7 @@ class Terms:
     mode: Mode
     catalogue: Catalogue
     libraries: tuple[str, ...]
-    result_types: tuple[str, ...]
+    result_types: tuple[str, ...]  # empty: any
     project: Project
     descriptor: ADescriptor
     own_examples: bool
@@ -100,7 +100,8 @@ class OpenForm:
             code=self._code,
             catalogue=catalogue_text(terms.catalogue),
             libraries=terms.libraries,
-            result_types=terms.result_types,
+            result_types=terms.result_types or get_args(ResultType),
+            result_type_is_given=bool(terms.result_types),
             layers=detail.texts,
             project={
                 "crs": crs_name(terms.project.crs),

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+import sys
 import tempfile
 import warnings
 from collections.abc import Callable, Iterator
@@ -122,13 +124,14 @@ class Session:
 class _Caller(Host):
     """A program, with nobody to ask: consent is given beforehand, through `configure`."""
 
-    _shown = ""
+    _topic = ""
 
     def progress(self, progress: Progress) -> None:
-        line = progress.text + (f" {progress.fraction // 0.1 / 10:.0%}" if progress.fraction else "")
-        if progress.stage == "setup" and line != self._shown:
-            self._shown = line
-            print(line)
+        """Setting up a local model can take minutes, which should not pass in silence."""
+        topic = re.sub(r"[\d.,]+", "", progress.text) + str((progress.fraction or 0) // 0.1)
+        if progress.stage == "setup" and topic != self._topic:
+            self._topic = topic
+            print(progress.text, file=sys.stderr)
 
     def allow_overwrite(self, path: str) -> bool:
         return current().overwrite

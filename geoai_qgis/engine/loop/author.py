@@ -5,7 +5,6 @@ from __future__ import annotations
 import dataclasses
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import get_args
 
 from geoai_qgis import __version__
 from geoai_qgis.engine import cache
@@ -14,12 +13,11 @@ from geoai_qgis.engine.context.brief import Brief
 from geoai_qgis.engine.context.open_form import OpenForm, Terms
 from geoai_qgis.engine.context.privacy import visible
 from geoai_qgis.engine.form import Attempt, Draft, Form, Prompt
-from geoai_qgis.engine.guided import GuidedForm
 from geoai_qgis.engine.layers.profile import Profile
 from geoai_qgis.engine.loop.scene import Scene, Turn
 from geoai_qgis.engine.models import open_model, prompt_text
 from geoai_qgis.engine.plans import catalogue_text
-from geoai_qgis.protocol.answers import Exchange, ResultType
+from geoai_qgis.protocol.answers import Exchange
 from geoai_qgis.protocol.errors import GeoAIError
 from geoai_qgis.protocol.host import Host, Outgoing, Progress
 from geoai_qgis.protocol.settings import Mode
@@ -105,12 +103,14 @@ class Author:
     def _choose_form(self) -> Form:
         scene, brief, mode = self._scene, self._brief, self._mode()
         if self.model.guided and mode != "code":
+            from geoai_qgis.engine.guided import GuidedForm
+
             return GuidedForm(brief.request, brief.shown, brief.shown_history, self._catalogue)
         terms = Terms(
             mode,
             self._catalogue,
             scene.settings.libraries,
-            scene.options.result_types or get_args(ResultType),
+            scene.options.result_types,
             scene.project,
             scene.options.descriptor,
             own_examples=scene.settings.privacy != "schema",

@@ -48,7 +48,7 @@ def run_candidate(
     """Raises `Faulty` if the run fails. The outputs stay in `scratch`."""
     program, host, memory_mb = candidate.program, scene.host, scene.settings.limits.memory_mb
     layers = {source.name: _layer_for(scene, source) for source in program.inputs}
-    wanted = needs(program, brief.profiles) if program.plan else {}
+    wanted = needs(program, brief.profiles, constants or {})
 
     def run(inputs: Mapping[str, Path], text: str) -> RunReport:
         host.progress(Progress("run", text))
@@ -109,14 +109,10 @@ def _fault(error: RunError, findings: Sequence[Finding], program: Program, brief
 
 
 def _emptiness(report: RunReport) -> list[Finding]:
-    """An empty result may well be right, so it is a note."""
-    if not any(output.rows == 0 for output in report.outputs):
+    """Operations name the step that emptied a result; this is for other code. Empty may well be right."""
+    said = any(finding.code == "empty" for finding in report.findings)
+    if said or not any(output.rows == 0 for output in report.outputs):
         return []
-    step = next((step for step in report.steps if step.rows_out == 0), None)
-    if step is None:
-        return [Finding("empty", "note", tr("The result is empty."))]
-    if step.rows_in == 0:
-        return [
-            Finding("empty", "note", tr("The result is empty: “{step}” had no rows to start with.", step=step.text))
-        ]
-    return [Finding("empty", "note", tr("The result is empty: no rows were left after “{step}”.", step=step.text))]
+    if step := next((step for step in report.steps if step.rows_out == 0), None):
+        return [Finding("empty", "note", tr("The result is empty: no rows were left after “{step}”.", step=step.text))]
+    return [Finding("empty", "note", tr("The result is empty."))]
