@@ -26,7 +26,7 @@ _FAMILIES = {"gpt-": "openai", "claude-": "anthropic", "gemini-": "gemini"}
 
 def provider_of(profile: ModelProfile) -> str:
     """`local`, `ollama`, another litellm prefix, or nothing for a bare name that only litellm can place."""
-    if profile.model.partition(":")[0] == "local":
+    if profile.embedded:
         return "local"
     prefix, slash, _ = profile.model.partition("/")
     if slash:

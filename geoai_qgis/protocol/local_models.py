@@ -22,7 +22,7 @@ class Embedded:
     tag: str  # its name in Ollama
     download_mb: int
     context_tokens: int
-    repository: str = ""  # on Hugging Face, in ChatML format; without one, Ollama pulls the tag
+    repository: tuple[str, ...] = ()  # owner and name of a ChatML model on Hugging Face; else Ollama pulls the tag
 
 
 @dataclass(frozen=True)

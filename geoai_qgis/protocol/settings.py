@@ -22,6 +22,15 @@ class ModelProfile:
     context_tokens: Optional[int] = None
     timeout: float = 120.0  # seconds of silence from the server
 
+    @property
+    def embedded(self) -> bool:
+        return self.model.partition(":")[0] == "local"
+
+    @property
+    def writes_code(self) -> bool:
+        """`may_write_code`, with its default settled."""
+        return not self.embedded if self.may_write_code is None else self.may_write_code
+
 
 @dataclass(frozen=True)
 class Limits:

@@ -76,13 +76,8 @@ def _take(chunk: Any, reply: Reply, host: Host) -> None:
 async def _read(litellm: Any, arguments: dict[str, Any], chunks: queue.SimpleQueue[Any]) -> None:
     if arguments["model"].startswith("ollama_chat/"):
         # For a model that it has no price for, litellm would ask whatever listens on Ollama's default port.
-        entry = {
-            "litellm_provider": "ollama_chat",
-            "mode": "chat",
-            "input_cost_per_token": 0,
-            "output_cost_per_token": 0,
-        }
-        litellm.model_cost.setdefault(arguments["model"], entry)
+        free = dict.fromkeys(("input_cost_per_token", "output_cost_per_token"), 0)
+        litellm.model_cost.setdefault(arguments["model"], {"litellm_provider": "ollama_chat", "mode": "chat", **free})
     stream = await litellm.acompletion(**arguments, stream=True, drop_params=True, max_retries=0)
     try:
         async for chunk in stream:

@@ -45,8 +45,8 @@ class Model:
         self._profile = profile
         self._key = key_for(profile, key)
         self.destination, self.leaves_machine = destination(profile)
-        self.may_write_code = profile.may_write_code is not False
-        self.guided = bool(profile.guided)
+        self.may_write_code = profile.writes_code
+        self.guided = profile.embedded and not profile.writes_code if profile.guided is None else profile.guided
 
     @property
     def name(self) -> str:

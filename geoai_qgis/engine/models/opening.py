@@ -7,14 +7,13 @@ from contextlib import suppress
 from geoai_qgis.engine.models.client import load_litellm
 from geoai_qgis.engine.models.local.model import LocalModel
 from geoai_qgis.engine.models.model import Model
-from geoai_qgis.protocol.addresses import provider_of
 from geoai_qgis.protocol.errors import GeoAIError
 from geoai_qgis.protocol.settings import ModelProfile
 
 
 def open_model(profile: ModelProfile, key: str = "") -> Model:
     """Imports nothing heavy and starts nothing, so that a cached answer pays for neither."""
-    return LocalModel(profile) if provider_of(profile) == "local" else Model(profile, key)
+    return LocalModel(profile) if profile.embedded else Model(profile, key)
 
 
 def warm_up(profile: ModelProfile) -> None:

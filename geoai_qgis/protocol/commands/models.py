@@ -46,10 +46,9 @@ class ListModels(Command[ModelNames]):
 
 @dataclass(frozen=True)
 class FindModel(Command[ModelStatus]):
-    """Is this model ready? It downloads nothing, starts nothing and sends no prompt."""
+    """Is there anything to download for this model? It starts nothing and contacts no provider."""
 
     profile: ModelProfile
-    key: str = field(default="", repr=False)
 
 
 @dataclass(frozen=True)

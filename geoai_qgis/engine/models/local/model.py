@@ -32,8 +32,6 @@ PATIENCE = 5
 class LocalModel(Model):
     def __init__(self, profile: ModelProfile) -> None:
         super().__init__(profile)
-        self.may_write_code = bool(profile.may_write_code)
-        self.guided = not self.may_write_code if profile.guided is None else profile.guided
         self._candidates = candidates(profile.model)
         # Until `prepare` settles it: the one set up before, so that cached answers are found with nothing started.
         self._model = next(filter(_was_set_up, self._candidates), self._candidates[0])
@@ -49,7 +47,7 @@ class LocalModel(Model):
 
     def installed(self) -> Embedded | None:
         """The model that would answer now with no download, if there is one."""
-        running = self._running()
+        running = self.running_ollama()
         if running:
             return self._among(running.tags())
         return next(filter(is_stored, self._candidates), None) if find_ollama() else None
@@ -68,7 +66,7 @@ class LocalModel(Model):
             if self._ollama:
                 self._ollama.load(self._model.tag, self.context_tokens)
 
-    def _running(self) -> Ollama | None:
+    def running_ollama(self) -> Ollama | None:
         if own_server.running and not self._profile.api_base:
             return own_server.running
         theirs = Ollama(address_of(self._profile))
@@ -89,7 +87,7 @@ class LocalModel(Model):
         return next((model for model in self._candidates if model.tag in tags), None)
 
     def _set_up(self, host: Host) -> None:
-        ollama = self._running() or own_server.start(obtain_ollama(host), host)
+        ollama = self.running_ollama() or own_server.start(obtain_ollama(host), host)
         model = self._among(ollama.tags())
         if model is None:
             with alone(host):

@@ -79,7 +79,8 @@ def _download(model: Embedded, name: str, folder: Path, host: Host) -> Path:
     from huggingface_hub import hf_hub_download, try_to_load_from_cache
     from tqdm import tqdm
 
-    if isinstance(cached := try_to_load_from_cache(model.repository, name), str):
+    repository = "/".join(model.repository)
+    if isinstance(cached := try_to_load_from_cache(repository, name), str):
         return Path(cached)
     meter = _Meter(tr("Downloading {title}", title=model.title), host)
 
@@ -93,10 +94,11 @@ def _download(model: Embedded, name: str, folder: Path, host: Host) -> Path:
 
     try:
         # nosec below: only safetensors and JSON are fetched, and neither holds code.
-        return Path(hf_hub_download(model.repository, name, local_dir=folder, token=False, tqdm_class=Bar))  # nosec B615
+        return Path(hf_hub_download(repository, name, local_dir=folder, token=False, tqdm_class=Bar))  # nosec B615
     except Exception as error:
         host.check_stop()
-        raise ModelFault(without_secrets(str(error), "").splitlines()[0] if str(error) else repr(error)) from None
+        reason = error.__cause__ or error  # the outer one speaks only of its cache
+        raise ModelFault(without_secrets(str(reason) or repr(reason), "").splitlines()[0]) from None
 
 
 def _upload(path: Path, ollama: Ollama, meter: _Meter) -> str:

@@ -1,0 +1,43 @@
+"""Fields that the boxes of the options page have in common."""
+
+from __future__ import annotations
+
+from qgis.gui import QgsSpinBox
+from qgis.PyQt.QtWidgets import QFormLayout, QHBoxLayout, QLabel, QWidget
+
+
+def form(parent: QWidget) -> QFormLayout:
+    layout = QFormLayout(parent)
+    layout.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+    return layout
+
+
+def add_row(layout: QFormLayout, title: str, field: QWidget, *beside: QWidget) -> list[QWidget]:
+    """Gives the row's label and content, to hide them together; Qt 5 cannot hide a row."""
+    label, content = QLabel(title), side_by_side(field, *beside) if beside else field
+    label.setBuddy(field)
+    field.setAccessibleName(title)
+    layout.addRow(label, content)
+    return [label, content]
+
+
+def side_by_side(*widgets: QWidget, packed: bool = False) -> QWidget:
+    """The first takes the spare room, unless they are `packed` to the left."""
+    holder = QWidget()
+    layout = QHBoxLayout(holder)
+    layout.setContentsMargins(0, 0, 0, 0)
+    for widget in widgets:
+        layout.addWidget(widget, int(widget is widgets[0] and not packed))
+    if packed:
+        layout.addStretch()
+    return holder
+
+
+def number(least: int, most: int, usual: int, unit: str, zero: str = "") -> QgsSpinBox:
+    """Its clear button returns to `usual`; `zero` is the word shown in place of 0."""
+    box = QgsSpinBox()
+    box.setRange(least, most)
+    box.setSuffix(f" {unit}")
+    box.setClearValue(usual)
+    box.setSpecialValueText(zero)
+    return box
