@@ -1,0 +1,109 @@
+"""Where result files live, and how they follow the project when it is saved."""
+
+from __future__ import annotations
+
+import itertools
+import shutil
+import sqlite3
+from collections.abc import Iterable
+from contextlib import closing
+from pathlib import Path
+from typing import Optional
+
+from qgis.core import QgsDataProvider, QgsMapLayer, QgsProject, QgsProviderRegistry
+
+from geoai_qgis.plugin.chat.scratch import Scratch
+from geoai_qgis.plugin.preferences import current_settings
+from geoai_qgis.protocol.errors import GeoAIError
+from geoai_qgis.protocol.home import home
+
+
+class ResultFiles:
+    def __init__(self, project: QgsProject) -> None:
+        self._project = project
+        self._scratch = Scratch()
+        self._folders: set[Path] = set()  # only their files are ever copied: a project file can name any path
+
+    def workspace(self) -> Path:
+        """Where exports land. A relative setting starts from the project's folder."""
+        return Path(self._project.absolutePath() or home() / "workspace", Path(_setting()).expanduser())
+
+    def results(self) -> Path:
+        if not (self._project.fileName() or _setting()):
+            return self._scratch.folder()
+        folder = self.workspace() / "geoai_results"
+        self._folders.add(folder.resolve())
+        return folder
+
+    def gather(self, paths: Iterable[str]) -> dict[str, str]:
+        """Copy results into the folder of the project that is being saved, and point its layers at the copies.
+
+        Returns each new path by the old. What cannot be moved stays where it is, and is spared by the clean-up.
+        """
+        target = self.results()
+        layers: dict[Path, list[QgsMapLayer]] = {}
+        for layer in self._project.mapLayers().values():
+            if path := _file_of(layer):
+                layers.setdefault(path, []).append(layer)
+        moved = {}
+        for path in {*map(Path, paths), *layers}:
+            ours = self._scratch.holds(path) or self._folders.intersection(path.resolve().parents)
+            if not ours or target.resolve() in path.resolve().parents or not path.is_file():
+                continue
+            # Changing a layer's source would drop its unsaved edits.
+            copy = None if any(layer.isEditable() for layer in layers.get(path, ())) else _copy(path, target)
+            if copy is None:
+                self._scratch.pin([path])
+                continue
+            for layer in layers.get(path, ()):
+                _point_at(layer, copy)
+            moved[str(path)] = str(copy)
+        return moved
+
+    def sweep(self, paths: Iterable[str]) -> None:
+        """Delete the scratch files that neither these paths nor the project's layers refer to."""
+        self._scratch.sweep([*map(Path, paths), *self._layer_files()])
+
+    def close(self) -> None:
+        self._scratch.pin(self._layer_files())  # the project may yet be saved, with no plugin to move them
+        self._scratch.release()
+
+    def _layer_files(self) -> list[Path]:
+        return [path for layer in self._project.mapLayers().values() if (path := _file_of(layer))]
+
+
+def _setting() -> str:
+    try:
+        return current_settings().workspace
+    except GeoAIError:
+        return ""  # damaged settings must not keep a project from being saved
+
+
+def _file_of(layer: QgsMapLayer) -> Optional[Path]:
+    path = QgsProviderRegistry.instance().decodeUri(layer.providerType(), layer.source()).get("path")
+    return Path(path) if path else None
+
+
+def _point_at(layer: QgsMapLayer, path: Path) -> None:
+    _old, bar, options = layer.source().partition("|")
+    crs, metadata = layer.crs(), layer.metadata()
+    layer.setDataSource(f"{path}{bar}{options}", layer.name(), layer.providerType(), QgsDataProvider.ProviderOptions())
+    layer.setCrs(crs)
+    layer.setMetadata(metadata)
+
+
+def _copy(path: Path, folder: Path) -> Optional[Path]:
+    names = itertools.chain([path.name], (f"{path.stem}_{number}{path.suffix}" for number in itertools.count(2)))
+    copy = next(folder / name for name in names if not (folder / name).exists())
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        if Path(f"{path}-wal").exists():  # the latest edits may be in the journal only
+            with closing(sqlite3.connect(path)) as source, closing(sqlite3.connect(copy)) as destination:
+                source.backup(destination)
+        else:
+            shutil.copy2(path, copy)
+    except (OSError, sqlite3.Error):
+        if copy.is_file():
+            copy.unlink()
+        return None
+    return copy

@@ -1,0 +1,1 @@
+"""Widgets. They show state and pass on what the user does."""
