@@ -47,13 +47,13 @@ class RemoteHost(Host):
             self._wire.send(message)
             return None
         number = next(self._numbers)
-        self._waiting[number] = replies = queue.SimpleQueue()
+        self._waiting[number] = queue.SimpleQueue()
         try:
             self._wire.send({**message, "question": number})
             while True:
                 self.check_stop()
                 try:
-                    return calls.outcome(calls.host_signature(method)[1], replies.get(timeout=0.05))
+                    return calls.outcome(calls.host_signature(method)[1], self._waiting[number].get(timeout=0.05))
                 except queue.Empty:
                     continue
         finally:

@@ -9,6 +9,7 @@ worker: {"outcome": an `Outcome`}
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from enum import IntEnum
 from pathlib import Path
 from typing import Any, Literal, Optional
 
@@ -24,6 +25,14 @@ OUT_OF_MEMORY_STATUS = 77
 MOST_OUTPUTS = 500
 
 ErrorKind = Literal["code", "result", "time", "memory", "output", "disk", "crash", "unconfined"]
+
+
+class Preload(IntEnum):
+    """The libraries that a worker has loaded before its job. Each level takes about as long again as those below."""
+
+    DATA = 0
+    DRAWING = 1
+    CLASSIFYING = 2
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,10 @@
 from __future__ import annotations
 import __future__
 
+import errno
 import inspect
+import os
+import shutil
 import warnings
 from collections.abc import Callable
 from typing import Any
@@ -21,9 +24,11 @@ def run_job(job: Job, on_step: Callable[[str], None]) -> tuple[Outcome, Any]:
     with recording(on_step) as account, warnings.catch_warnings():
         warnings.simplefilter("ignore")
         try:
-            inputs = {name: load(path) for name, path in job.inputs.items()}
+            inputs = {name: load(name, path) for name, path in job.inputs.items()}
             result, result_type = _call(job, inputs)
             outputs = write_outputs(result, job, inputs)
+            if not shutil.disk_usage(job.scratch.own).free:  # some writers cut a file short and say nothing
+                raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
         except (Exception, SystemExit) as error:
             failure, lines = explain(error, job.limits, account.current), code_lines(error)
             return Outcome((), tuple(account.steps), tuple(account.findings), None, failure, lines), None

@@ -7,7 +7,7 @@ import os
 import traceback
 
 from geoai_qgis.protocol.errors import GeoAIError
-from geoai_qgis.protocol.jobs import CODE_FILE, RunError, disk_full, out_of_memory, too_much_output
+from geoai_qgis.protocol.jobs import CODE_FILE, RunError, disk_full, out_of_memory
 from geoai_qgis.protocol.settings import Limits
 from geoai_qgis.protocol.text import tr
 from geoai_qgis.worker.results import WrongResult
@@ -17,7 +17,11 @@ _MOST_LINES = 8
 
 # GEOS, GDAL, SQLite and Arrow report the system's errors as text in exceptions of their own.
 _NO_MEMORY = ("bad_alloc", "bad allocation", "out of memory", "can't start new thread", os.strerror(errno.ENOMEM))
-_NO_SPACE = ("database or disk is full", os.strerror(errno.ENOSPC), "Disk quota exceeded")
+_NO_SPACE = (
+    os.strerror(errno.ENOSPC), "Disk quota exceeded", "database or disk is full",
+    # GDAL drops the cause. In a folder that nothing else uses, a write fails for no other.
+    "Failed to commit transaction", "Cannot write feature", "I/O failure: writing",
+)  # fmt: skip
 _REFUSED = (os.strerror(errno.EACCES), os.strerror(errno.EPERM))
 
 
@@ -37,8 +41,6 @@ def explain(error: BaseException, limits: Limits, step: str) -> RunError:
         return RunError("code", text, name, getattr(error, "advice", ""), step=step)
     if isinstance(error, MemoryError) or any(sign in text for sign in _NO_MEMORY):
         return out_of_memory(limits, step)
-    if os.strerror(errno.EFBIG) in text:
-        return too_much_output(limits)
     if any(sign in text for sign in _NO_SPACE):
         return disk_full()
     if isinstance(error, PermissionError) or any(sign in text for sign in _REFUSED):

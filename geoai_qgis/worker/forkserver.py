@@ -1,7 +1,7 @@
 """Linux: a process that has the libraries loaded and forks a fresh worker on demand.
 
 It holds no key, sees no data and no code, and has one thread. Its stdin is a socket on which the engine sends one
-byte (1: load the drawing libraries first) with three descriptors: the worker's two pipes and a lifeline. When the
+byte (a `Preload`) with three descriptors: the worker's two pipes and a lifeline. When the
 engine shuts the lifeline, or dies, the worker is killed and its exit status is written there.
 """
 
@@ -9,19 +9,24 @@ from __future__ import annotations
 
 import contextlib
 import os
+import select
 import selectors
 import signal
 import socket
 from typing import NoReturn
 
+from geoai_qgis.protocol.jobs import Preload
 from geoai_qgis.protocol.wire import Wire
 from geoai_qgis.worker import libraries
 from geoai_qgis.worker.confine import kernel
 
+#: A new worker keeps still this long, while the engine and QGIS are busy with the last run's result.
+_IDLE_MILLISECONDS = 150
+
 
 def main() -> None:
     engine = socket.socket(fileno=0)
-    libraries.preload()
+    libraries.preload(Preload.DATA)
     selector = selectors.PollSelector()
     selector.register(engine, selectors.EVENT_READ)
     while True:
@@ -36,8 +41,7 @@ def main() -> None:
                     if worker.fileobj is not engine:
                         _end(worker.data, worker.fd)
                 os._exit(0)
-            if wish == b"1":
-                libraries.preload_drawing()
+            libraries.preload(Preload(wish[0]))
             reader, writer, lifeline = descriptors
             selector.register(lifeline, selectors.EVENT_READ, _fork(reader, writer))
 
@@ -63,9 +67,18 @@ def _become_worker(parent: int, reader: int, writer: int) -> NoReturn:
         numpy.random.seed()
         if os.getppid() == parent:
             wire = Wire(os.fdopen(reader, "rb"), os.fdopen(writer, "wb"))
-            session.serve(wire.send, wire.receive)
+            session.serve(wire.send, wire.receive, lambda: _rehearse_until_readable(reader))
     finally:
         os._exit(1)
+
+
+def _rehearse_until_readable(reader: int) -> None:
+    job = select.poll()
+    job.register(reader, select.POLLIN)
+    if not job.poll(_IDLE_MILLISECONDS):
+        for _ in libraries.rehearsal():
+            if job.poll(0):
+                return
 
 
 def _silence_all_but(*kept: int) -> None:

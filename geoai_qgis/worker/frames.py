@@ -13,7 +13,10 @@ import pandas as pd
 import pyarrow as pa
 import shapely
 
+from geoai_qgis.operations.account import report
+from geoai_qgis.protocol.answers import Finding
 from geoai_qgis.protocol.layers import ID_COLUMN
+from geoai_qgis.protocol.text import tr
 
 _EXTENSION, _DETAILS = b"ARROW:extension:name", b"ARROW:extension:metadata"
 _WKB = b"geoarrow.wkb"
@@ -34,12 +37,22 @@ class Loaded:
         return frame
 
 
-def load(path: str) -> Loaded:
+def load(name: str, path: str) -> Loaded:
     table = pa.ipc.open_file(pa.memory_map(path)).read_all()
     ids = None
     if ID_COLUMN in table.column_names:
         ids, table = table[ID_COLUMN].to_numpy(), table.drop_columns(ID_COLUMN)
-    return Loaded(table, to_frame(table), ids)
+    frame = to_frame(table)
+    if isinstance(frame, gpd.GeoDataFrame):
+        lost = int(frame.geometry.isna().sum()) - table[frame.active_geometry_name].null_count
+        if lost:
+            message = tr(
+                "Features of {layer} whose geometry is too damaged to read, and so counts as missing: {count}.",
+                layer=name,
+                count=lost,
+            )
+            report(Finding("unreadable_geometry", "doubt", message))
+    return Loaded(table, frame, ids)
 
 
 def to_frame(table: pa.Table) -> pd.DataFrame:

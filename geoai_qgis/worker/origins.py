@@ -80,9 +80,9 @@ def _same_features(result: pd.DataFrame, source: pd.DataFrame, rows: np.ndarray)
 
 
 def _same_values(result: pd.DataFrame, source: pd.DataFrame, rows: np.ndarray) -> bool:
-    for name in result.columns.intersection(source.columns):
-        if not isinstance(source[name].dtype, gpd.array.GeometryDtype):
-            ours, theirs = result[name].reset_index(drop=True), source[name].take(rows).reset_index(drop=True)
-            if not ours.equals(theirs):
-                return False
-    return True
+    ours = {name: column.array for name, column in result.items()}
+    return all(
+        ours[name].equals(column.array.take(rows))
+        for name, column in source.items()
+        if name in ours and not isinstance(column.dtype, gpd.array.GeometryDtype)
+    )

@@ -20,8 +20,11 @@ from geoai_qgis.worker.execute import run_job
 _STEPS_ALWAYS_ANNOUNCED = 100
 
 
-def serve(send: Callable[[Message], bool], receive: Callable[[], Message | None]) -> None:
+def serve(
+    send: Callable[[Message], bool], receive: Callable[[], Message | None], meanwhile: Callable[[], None] = lambda: None
+) -> None:
     send({"ready": os.getpid()})
+    meanwhile()
     if (message := receive()) is None:
         return
     job = decode(Job, message)

@@ -6,14 +6,14 @@ import os
 import queue
 import threading
 
+from geoai_qgis.protocol.jobs import Preload
 from geoai_qgis.protocol.wire import Message, Wire
 from geoai_qgis.worker import libraries
 
 
 def main() -> None:
     wire = Wire.take_standard_streams()
-    libraries.preload()
-    libraries.preload_drawing()
+    libraries.preload(Preload.DRAWING)  # every worker pays for this, so the rest is left to the code that needs it
     from geoai_qgis.worker import session
 
     os.dup2(os.open(os.devnull, os.O_WRONLY), 2)

@@ -6,6 +6,7 @@ import os
 import queue
 import re
 import signal
+import sys
 import threading
 import time
 from pathlib import Path
@@ -15,7 +16,15 @@ from geoai_qgis.engine.run.tiles import Tiles
 from geoai_qgis.engine.run.workers import Worker, pool
 from geoai_qgis.protocol.codec import Malformed, decode, encode
 from geoai_qgis.protocol.host import Host, Progress
-from geoai_qgis.protocol.jobs import OUT_OF_MEMORY_STATUS, Job, Outcome, RunError, out_of_memory, too_much_output
+from geoai_qgis.protocol.jobs import (
+    OUT_OF_MEMORY_STATUS,
+    Job,
+    Outcome,
+    Preload,
+    RunError,
+    out_of_memory,
+    too_much_output,
+)
 from geoai_qgis.protocol.text import tr
 from geoai_qgis.protocol.wire import MEGABYTE, BadMessage, Message
 
@@ -23,7 +32,10 @@ _START_SECONDS = 300.0
 _POLL_SECONDS = 0.05
 _MEASURE_SECONDS = 0.25
 _MOST_ENTRIES = 5000
-_DRAWS = re.compile(r"plot|plt|hist|chart|folium|branca|explore|contextily")
+_SIGNS = {
+    Preload.CLASSIFYING: re.compile(r"explore|scheme|mapclassify"),
+    Preload.DRAWING: re.compile(r"plot|plt|hist|chart|folium|branca|contextily"),
+}
 
 
 def supervise(job: Job, host: Host, tiles: Tiles, step_count: int) -> Outcome:
@@ -43,9 +55,10 @@ def supervise(job: Job, host: Host, tiles: Tiles, step_count: int) -> Outcome:
 def _ready_worker(job: Job, host: Host) -> Worker:
     """The start of a worker does not count towards a run's time. One that died waiting is replaced once."""
     deadline = time.monotonic() + _START_SECONDS
+    preload = next((level for level, signs in _SIGNS.items() if signs.search(job.code)), Preload.DATA)
     reason = ""
     for _ in range(2):
-        worker = pool.take(drawing=bool(_DRAWS.search(job.code)))
+        worker = pool.take(preload)
         try:
             while worker.messages.empty() and time.monotonic() < deadline:
                 host.stop.wait(0.002)
@@ -130,6 +143,8 @@ class _Run:
         status = self._worker.end(wait=True)
         if status == OUT_OF_MEMORY_STATUS:
             return out_of_memory(self._job.limits, self._step)
+        if sys.platform != "win32" and status == -signal.SIGXFSZ:
+            return too_much_output(self._job.limits)
         message = tr(
             "The worker stopped unexpectedly ({status}), perhaps for lack of memory. Nothing was changed; run again.",
             status=signal.strsignal(-status) if status and status < 0 else status or "?",

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import atexit
 import contextlib
+import importlib.util
 import os
 import queue
+import site
 import socket
 import subprocess  # nosec B404 - workers are child processes by design
 import sys
@@ -14,12 +16,13 @@ from collections.abc import Callable
 from typing import IO, Any, cast
 
 from geoai_qgis.protocol.home import home
+from geoai_qgis.protocol.jobs import Preload
 from geoai_qgis.protocol.launch import command_line, detached
 from geoai_qgis.protocol.text import language
 from geoai_qgis.protocol.wire import MOST_MESSAGE_BYTES, BadMessage, Message, Wire
 
 #: No other variable reaches a worker, so no key can.
-_PASSED_ON = ("SYSTEMROOT", "WINDIR", "TZ", "LD_LIBRARY_PATH", "PROJ_DATA", "PROJ_LIB", "GDAL_DATA", "PYTHONUSERBASE")
+_PASSED_ON = ("PATH", "SYSTEMROOT", "WINDIR", "TZ", "LD_LIBRARY_PATH", "PROJ_DATA", "PROJ_LIB", "GDAL_DATA")
 _FIXED = {
     "PROJ_NETWORK": "OFF",
     "MPLBACKEND": "Agg",
@@ -32,9 +35,15 @@ _FIXED = {
 }
 
 
+def _library_folder() -> list[str]:
+    """Where this process finds GeoPandas, which may be through PYTHONPATH. A worker adds it to its own path."""
+    found = importlib.util.find_spec("geopandas")
+    return [os.path.dirname(os.path.dirname(found.origin))] if found and found.origin else []
+
+
 class Worker:
-    def __init__(self, wire: Wire, kill: Callable[[bool], int | None], source: Source) -> None:
-        self.wire, self._kill, self.source = wire, kill, source
+    def __init__(self, wire: Wire, kill: Callable[[bool], int | None], source: Source, loaded: Preload) -> None:
+        self.wire, self._kill, self.source, self.loaded = wire, kill, source, loaded
         #: Ends in None when the worker has gone, or in the `BadMessage` that it sent.
         self.messages: queue.SimpleQueue[Message | BadMessage | None] = queue.SimpleQueue()
         self.gone = False
@@ -66,9 +75,10 @@ class Source:
 
     def __init__(self, module: str, **streams: Any) -> None:
         environment = {name: os.environ[name] for name in _PASSED_ON if name in os.environ}
-        environment |= {"GEOAI_LANGUAGE": language(), "MPLCONFIGDIR": str(home() / "fonts"), **_FIXED}
+        environment |= dict.fromkeys(("MPLCONFIGDIR", "HOME", "USERPROFILE"), str(home() / "fonts"))
+        environment |= {"GEOAI_LANGUAGE": language(), "PYTHONUSERBASE": site.getuserbase(), **_FIXED}
         self.process = subprocess.Popen(  # nosec B603 - this very interpreter, fixed arguments, no shell
-            command_line(sys.executable, module),
+            command_line(sys.executable, module, *_library_folder()),
             env=environment,
             cwd=os.path.abspath(os.sep),
             stderr=subprocess.PIPE,
@@ -101,15 +111,15 @@ class ForkServer(Source):
         self._socket, theirs = socket.socketpair()
         with theirs:
             super().__init__("geoai_qgis.worker.forkserver", stdin=theirs, stdout=subprocess.DEVNULL)
-        self.draws = False
+        self._loaded = Preload.DATA
 
-    def fork(self, drawing: bool) -> Worker:
+    def fork(self, preload: Preload) -> Worker:
         (their_reader, writer), (reader, their_writer) = os.pipe(), os.pipe()
         lifeline, their_lifeline = socket.socketpair()
-        self.draws |= drawing
+        self._loaded = max(self._loaded, preload)
         with their_lifeline, contextlib.suppress(OSError):  # if the server has died, the worker is found gone
             theirs = [their_reader, their_writer, their_lifeline.fileno()]
-            socket.send_fds(self._socket, [b"1" if drawing else b"0"], theirs)
+            socket.send_fds(self._socket, [bytes([preload])], theirs)
         os.close(their_reader)
         os.close(their_writer)
 
@@ -119,7 +129,7 @@ class ForkServer(Source):
                 return int(lifeline.recv(16)) if wait else None
             return None
 
-        return Worker(Wire(os.fdopen(reader, "rb"), os.fdopen(writer, "wb")), kill, self)
+        return Worker(Wire(os.fdopen(reader, "rb"), os.fdopen(writer, "wb")), kill, self, self._loaded)
 
     def kill(self) -> int:
         self._socket.close()
@@ -132,29 +142,31 @@ def spawn() -> Worker:
     """macOS and Windows, where a process with these libraries cannot be forked."""
     source = Source("geoai_qgis.worker.spawned", stdin=subprocess.PIPE, stdout=subprocess.PIPE)
     wire = Wire(cast(IO[bytes], source.process.stdout), cast(IO[bytes], source.process.stdin))
-    return Worker(wire, lambda wait: source.kill(), source)
+    return Worker(wire, lambda wait: source.kill(), source, max(Preload))
 
 
 class Pool:
     """Keeps one worker waiting."""
 
+    _spare: Worker | None
+    _server: ForkServer | None
+
     def __init__(self, forks: bool) -> None:
         self._forks = forks
         self._forget()
 
-    def take(self, *, drawing: bool = False) -> Worker:
+    def take(self, preload: Preload = Preload.DATA) -> Worker:
         with self._lock:
             spare, self._spare = self._spare, None
-            lacks_libraries = drawing and self._server is not None and not self._server.draws
-            if spare and not spare.gone and not lacks_libraries:
+            if spare and not spare.gone and spare.loaded >= preload:
                 return spare
             if spare:
                 spare.end(wait=False)
-            return self._start(drawing)
+            return self._start(preload)
 
     def refill(self) -> None:
         with self._lock:
-            self._spare = self._spare or self._start(drawing=False)
+            self._spare = self._spare or self._start(Preload.DATA)
 
     def close(self) -> None:
         with self._lock:
@@ -164,19 +176,18 @@ class Pool:
                 self._server.kill()
             self._spare = self._server = None
 
-    def _start(self, drawing: bool) -> Worker:
+    def _start(self, preload: Preload) -> Worker:
         if not self._forks:
             return spawn()
         if self._server and self._server.process.poll() is not None:
             self._server.kill()
             self._server = None
         self._server = self._server or ForkServer()
-        return self._server.fork(drawing)
+        return self._server.fork(preload)
 
     def _forget(self) -> None:
         self._lock = threading.Lock()
-        self._spare: Worker | None = None
-        self._server: ForkServer | None = None
+        self._spare = self._server = None
 
 
 pool = Pool(forks=sys.platform == "linux")

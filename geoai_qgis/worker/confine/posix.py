@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import resource
+import signal
 
 from geoai_qgis.protocol.settings import Limits
 from geoai_qgis.protocol.wire import MEGABYTE
@@ -13,6 +14,7 @@ _MOST_OPEN_FILES = 256
 def set_limits(limits: Limits) -> None:
     lower(resource.RLIMIT_CORE, 0)  # a core dump would put the user's data on disk
     lower(resource.RLIMIT_FSIZE, limits.output_mb * MEGABYTE)
+    signal.signal(signal.SIGXFSZ, signal.SIG_DFL)  # it ends the worker: GDAL would hide the failed write, or its cause
     lower(resource.RLIMIT_NOFILE, _MOST_OPEN_FILES)
 
 
