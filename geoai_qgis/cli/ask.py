@@ -88,7 +88,7 @@ def _converse(arguments: argparse.Namespace) -> Conversation:
     out = arguments.out or settings.workspace or DEFAULT_FOLDER
     options = Options(hidden_fields=frozenset(arguments.hide))
     conversation = Conversation(from_files(arguments.layers), settings, host=_Asking(arguments), options=options)
-    *earlier, last = arguments.request, *arguments.then
+    *earlier, last = [arguments.request, *arguments.then]
     with tempfile.TemporaryDirectory(prefix="geoai-earlier-") as unreported:
         conversation.project = Project(workspace=out, results=unreported)
         for request in earlier:

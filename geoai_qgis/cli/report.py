@@ -5,7 +5,8 @@ from __future__ import annotations
 import json
 
 from geoai_qgis.cli.terminal import printable
-from geoai_qgis.protocol.answers import Answer, Output, StepAccount
+from geoai_qgis.protocol.account import finding_line, step_line
+from geoai_qgis.protocol.answers import Answer, Output
 from geoai_qgis.protocol.text import tr
 
 
@@ -33,12 +34,11 @@ def as_json(answer: Answer) -> str:
 
 
 def as_text(answer: Answer) -> str:
-    lines = [f"{number}. {_step(step)}" for number, step in enumerate(answer.steps, 1)]
+    lines = [f"{number}. {step_line(step)}" for number, step in enumerate(answer.steps, 1)]
     if answer.program and (answer.status == "failed" or not answer.program.plan):
         lines.insert(0, answer.program.code.rstrip() + "\n")
     for finding in answer.findings:
-        doubt = finding.severity == "doubt"
-        lines.append(tr("Doubt: {text}", text=finding.message) if doubt else tr("Note: {text}", text=finding.message))
+        lines.append(finding_line(finding))
         if finding.follow_up:
             lines.append("  " + tr('For the other reading, add: --then "{request}"', request=finding.follow_up))
     if answer.actions:
@@ -49,11 +49,6 @@ def as_text(answer: Answer) -> str:
     if answer.message:
         lines.append(tr("Failed: {text}", text=answer.message) if answer.status == "failed" else answer.message)
     return printable("\n".join(lines))
-
-
-def _step(step: StepAccount) -> str:
-    counts = " -> ".join(str(rows) for rows in (step.rows_in, step.rows_out) if rows is not None)
-    return f"{step.text} ({counts})" if counts else step.text
 
 
 def _output(output: Output) -> str:

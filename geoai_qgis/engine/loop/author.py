@@ -13,6 +13,7 @@ from geoai_qgis.engine.context.brief import Brief
 from geoai_qgis.engine.context.open_form import OpenForm, Terms
 from geoai_qgis.engine.context.privacy import visible
 from geoai_qgis.engine.form import Attempt, Draft, Form, Prompt
+from geoai_qgis.engine.guided import GuidedForm
 from geoai_qgis.engine.layers.profile import Profile
 from geoai_qgis.engine.loop.scene import Scene, Turn
 from geoai_qgis.engine.models import open_model, prompt_text
@@ -103,8 +104,6 @@ class Author:
     def _choose_form(self) -> Form:
         scene, brief, mode = self._scene, self._brief, self._mode()
         if self.model.guided and mode != "code":
-            from geoai_qgis.engine.guided import GuidedForm
-
             return GuidedForm(brief.request, brief.shown, brief.shown_history, self._catalogue)
         terms = Terms(
             mode,

@@ -48,7 +48,7 @@ def deliver(scene: Scene, outputs: Sequence[Output]) -> tuple[tuple[Output, ...]
 
 def discard(outputs: Sequence[Output]) -> None:
     for output in outputs:
-        for path in filter(None, (output.path, output.origin and output.origin.ids_path)):
+        for path in filter(None, (output.path, output.origin.ids_path if output.origin else "")):
             Path(path).unlink(missing_ok=True)
 
 
