@@ -59,5 +59,5 @@ def _on_text(name: str, test: str, values: list[str], like: str) -> str:
     # Plans ignore case and outer spaces. Databases agree on case for ASCII only, so only that is compared.
     if not all(value.isascii() and re.search("[A-Za-z]", value) for value in values):
         return ""
-    patterns = [re.sub(r"(?i)(?:[^a-z0-9]|ss)+", "%", f" {value} ") for value in values]
+    patterns = [re.sub("[^A-Za-z0-9]+", "%", f" {value} ") for value in values]
     return " OR ".join(f"{name} {like} '{pattern}'" for pattern in patterns)

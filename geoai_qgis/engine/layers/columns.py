@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -35,6 +37,15 @@ def free_name(name: str, taken: Iterable[str]) -> str:
 
 def is_text(kind: pa.DataType) -> bool:
     return bool(pa.types.is_string(kind) or pa.types.is_large_string(kind) or pa.types.is_string_view(kind))
+
+
+def as_json(text: pa.ChunkedArray) -> pa.ChunkedArray:
+    return text.cast(pa.string()).cast(pa.json_())
+
+
+def json_column(values: Iterable[Any]) -> pa.ChunkedArray:
+    texts = [None if value is None else json.dumps(value, ensure_ascii=False, default=str) for value in values]
+    return as_json(pa.chunked_array([texts], pa.string()))
 
 
 def field_type(kind: pa.DataType) -> FieldType:
@@ -85,7 +96,7 @@ def assemble(
 def _widened(column: pa.ChunkedArray) -> pa.ChunkedArray:
     """Narrow integers overflow without a word when code multiplies them."""
     kind = column.type
-    if isinstance(kind, pa.BaseExtensionType):
+    if isinstance(kind, pa.BaseExtensionType) and not isinstance(kind, pa.JsonType):
         return column.cast(kind.storage_type)
     if pa.types.is_integer(kind) and kind != pa.uint64():
         return column.cast(pa.int64())

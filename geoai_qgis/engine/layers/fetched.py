@@ -11,7 +11,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from geoai_qgis.engine.layers.columns import assemble, datetimes, engine_name
+from geoai_qgis.engine.layers.columns import assemble, datetimes, engine_name, json_column
 from geoai_qgis.engine.layers.files import FileReader, Unreadable
 from geoai_qgis.engine.layers.reader import Reader, Rows
 from geoai_qgis.protocol.answers import Finding
@@ -62,8 +62,7 @@ class QgisReader(Reader):
         columns = [(field.name, _column(spec.title, field, values.pop(field.name), findings)) for field in fields]
         shapes = None
         if wanted.geometry and spec.geometry != "none":
-            shapes = pa.chunked_array(chunks, pa.large_binary()).combine_chunks()
-            shapes = pa.chunked_array([shapes])
+            shapes = pa.chunked_array(chunks, pa.large_binary())
         return assemble(spec.title, columns, pa.chunked_array([ids], pa.int64()), shapes, spec.crs, findings)
 
 
@@ -121,4 +120,4 @@ def _structured(values: list[Any]) -> pa.ChunkedArray:
         kinds = {type(item) for value in present for item in value} - {type(None)}
         if len(kinds) == 1 and kinds <= {str, int, float, bool}:
             return pa.chunked_array([pa.array(values)])
-    return _text(values)
+    return _text(values) if all(isinstance(value, str) for value in present) else json_column(values)

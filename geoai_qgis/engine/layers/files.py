@@ -14,7 +14,7 @@ import pyogrio
 import pyogrio.errors
 import pyogrio.raw
 
-from geoai_qgis.engine.layers.columns import assemble, datetimes, engine_name, is_text
+from geoai_qgis.engine.layers.columns import as_json, assemble, datetimes, engine_name, is_text
 from geoai_qgis.engine.layers.reader import Reader, Rows
 from geoai_qgis.protocol.errors import GeoAIError
 from geoai_qgis.protocol.filters import pushed_filter, quoted
@@ -131,6 +131,8 @@ class FileReader(Reader):
                     if field.type == "datetime":
                         column, notes = datetimes(spec.title, field.name, column)
                         findings += notes
+                    elif field.type == "other":
+                        column = as_json(column)
                 columns.append((field.name, column))
         return assemble(spec.title, columns, ids, shapes, spec.crs, findings)
 

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import hashlib
-import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import geopandas as gpd
 import numpy as np
@@ -15,8 +15,8 @@ import pyarrow as pa
 import shapely
 
 from geoai_qgis.engine.layers import wkb
-from geoai_qgis.engine.layers.columns import assemble
-from geoai_qgis.engine.layers.reader import GEOMETRY, Reader, Rows
+from geoai_qgis.engine.layers.columns import assemble, json_column
+from geoai_qgis.engine.layers.reader import Reader, Rows
 from geoai_qgis.protocol.answers import Finding
 from geoai_qgis.protocol.host import Host
 from geoai_qgis.protocol.layers import ID_COLUMN, RowsWanted
@@ -38,21 +38,20 @@ def read_arrow(path: Path | str) -> pd.DataFrame:
 def to_frame(table: pa.Table) -> pd.DataFrame:
     if ID_COLUMN in table.column_names:
         table = table.drop_columns(ID_COLUMN)
+    columns = {field.name: _values(field, column) for field, column in zip(table.schema, table.columns, strict=True)}
+    frame = pd.DataFrame(columns, index=pd.RangeIndex(table.num_rows), copy=False)
     spatial = [field.name for field in table.schema if wkb.is_geometry(field)]
-    frame = table.drop_columns(spatial).to_pandas()
-    for field, column in zip(table.schema, table.columns, strict=True):
-        # With a NULL among them, pandas would make floats of integers and objects of booleans.
-        if column.null_count and field.name in frame and field.type in (pa.int64(), pa.bool_()):
-            frame[field.name] = (pd.BooleanDtype() if field.type == pa.bool_() else pd.Int64Dtype()).__from_arrow__(
-                column
-            )
-    if not spatial:
-        return frame
-    if frame.columns.empty and len(frame) != table.num_rows:
-        frame = pd.DataFrame(index=range(table.num_rows))
-    for name in spatial:
-        frame[name] = gpd.array.from_shapely(wkb.shapes(table[name]), crs=wkb.crs_of(table.schema.field(name)))
-    return gpd.GeoDataFrame(frame, geometry=GEOMETRY if GEOMETRY in spatial else spatial[0])
+    return gpd.GeoDataFrame(frame, geometry=spatial[-1]) if spatial else frame
+
+
+def _values(field: pa.Field, column: pa.ChunkedArray) -> Any:
+    if wkb.is_geometry(field):
+        return gpd.array.from_shapely(wkb.shapes(column), crs=wkb.crs_of(field))
+    if isinstance(field.type, pa.JsonType):
+        return column.cast(pa.string()).to_pandas()
+    # With a NULL among them, pandas would make floats of integers and objects of booleans.
+    nullable = {pa.int64(): pd.Int64Dtype(), pa.bool_(): pd.BooleanDtype()} if column.null_count else {}
+    return column.to_pandas(types_mapper=nullable.get)
 
 
 def _geometry_name(frame: pd.DataFrame) -> str | None:
@@ -99,7 +98,7 @@ class FrameReader(Reader):
 
     def _column(self, name: str, column: pd.Series, findings: list[Finding]) -> pa.ChunkedArray:
         if column.dtype == object and isinstance(next(iter(column.dropna()), None), dict):
-            column = column.map(lambda value: json.dumps(value, ensure_ascii=False, default=str), na_action="ignore")
+            return json_column(column.where(column.notna(), None))
         try:
             values = pa.array(column, from_pandas=True)
         except (pa.ArrowException, OverflowError, TypeError, ValueError):

@@ -32,6 +32,10 @@ def write_geopackage(
     geometry_type = _DIMENSIONS[dimensions].format(_NAMES[multi if is_multi else single])
     geometry_name = free_name("geom", fields.column_names)
     columns = dict(zip(fields.column_names, fields.columns, strict=True))
+    key = _key(fields)
+    if key in columns:
+        # GDAL writes the ids back into this column, which crashes the process if it is a read-only mapped file.
+        columns[key] = pa.array(columns[key].to_numpy().copy())
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "'crs' was not provided")
         pyogrio.raw.write_arrow(
@@ -42,7 +46,7 @@ def write_geopackage(
             geometry_name=geometry_name,
             geometry_type="PointM" if geometry_type == "Measured Point" else geometry_type,
             crs=crs.to_wkt() if crs else None,
-            layer_options={"FID": _key(fields), "GEOMETRY_NAME": geometry_name},
+            layer_options={"FID": key, "GEOMETRY_NAME": geometry_name},
         )
 
 

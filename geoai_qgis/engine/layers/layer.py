@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import threading
 from collections import OrderedDict
 from dataclasses import dataclass, replace
@@ -27,6 +28,7 @@ WHOLE = 100_000
 SAMPLE = 20_000
 _MOST_DESCRIBED = 128
 _EVERYTHING = Needs()
+_DATE = re.compile(r"\s*\d{4}[-/]\d")
 
 
 @dataclass(frozen=True)
@@ -72,9 +74,7 @@ class Layer:
             self._survey(host)
         description = self._description(host)
         profile = description.profile
-        names = [f.name for f in profile.fields if needs.fields is None or f.name in needs.fields]
-        names += [f.name for f in profile.fields if f.name not in names and any(c.field == f.name for c in needs.where)]
-        needs = Needs(tuple(names), needs.where) if profile.sampled else _EVERYTHING
+        needs = _settled(needs, profile) if profile.sampled else _EVERYTHING
         self._check_size(description, needs, host, allowed_bytes(memory_mb))
         conversion = self._convert(needs, host)
         self.findings = conversion.findings + self._notes(conversion, profile)
@@ -168,3 +168,12 @@ class Layer:
             )
             notes.append(Finding("filtered_at_source", "note", message))
         return tuple(notes)
+
+
+def _settled(needs: Needs, profile: Profile) -> Needs:
+    """The fields by their exact names, and the conditions that a source may test."""
+    wanted = {name.lower() for name in (*(needs.fields or ()), *(condition.field for condition in needs.where))}
+    fields = [field for field in profile.fields if needs.fields is None or field.name.lower() in wanted]
+    # A plan reads text such as 2024-05-01 as a date, which "last month" can equal.
+    dates = {field.name for field in fields if any(_DATE.match(str(value)) for value in field.values[:100])}
+    return Needs(tuple(field.name for field in fields), tuple(test for test in needs.where if test.field not in dates))

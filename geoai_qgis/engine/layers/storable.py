@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 from typing import NamedTuple
 
 import pyarrow as pa
@@ -11,7 +10,7 @@ import shapely
 from pyproj import CRS
 
 from geoai_qgis.engine.layers import wkb
-from geoai_qgis.engine.layers.columns import DATE, free_name, is_text
+from geoai_qgis.engine.layers.columns import DATE, as_json, free_name, is_text, json_column
 from geoai_qgis.engine.layers.reader import GEOMETRY
 from geoai_qgis.protocol.answers import Finding
 from geoai_qgis.protocol.layers import GEOMETRY_FIELD, ID_COLUMN
@@ -67,7 +66,9 @@ def _kept(column: pa.ChunkedArray) -> pa.ChunkedArray | None:
     if types.is_null(kind):
         return column.cast(pa.string())
     if is_text(kind):
-        return _as_json(column) if _holds_json(column) else column.cast(pa.large_string())
+        return column.cast(pa.large_string())
+    if isinstance(kind, pa.JsonType):
+        return as_json(column)
     if types.is_integer(kind):
         return column.cast(pa.int64()) if (pc.max(column).as_py() or 0) < 2**63 else None
     if types.is_floating(kind) or types.is_decimal(kind):
@@ -77,22 +78,6 @@ def _kept(column: pa.ChunkedArray) -> pa.ChunkedArray | None:
     if types.is_timestamp(kind):
         return column.cast(pa.timestamp("ms", kind.tz), safe=False)
     if types.is_nested(kind):
-        texts = [None if v is None else json.dumps(v, ensure_ascii=False, default=str) for v in column.to_pylist()]
-        return _as_json(pa.chunked_array([texts], pa.string()))
+        return json_column(column.to_pylist())
     plain = (types.is_boolean, types.is_date32, types.is_binary, types.is_large_binary)
     return column if any(test(kind) for test in plain) else None
-
-
-def _holds_json(column: pa.ChunkedArray) -> bool:
-    """pandas keeps JSON as text and forgets that it was JSON."""
-    present = column.drop_null()
-    if not len(present) or present[0].as_py()[:1] not in ("{", "["):
-        return False
-    try:
-        return all(isinstance(json.loads(value), (dict, list)) for value in present.to_pylist())
-    except (ValueError, RecursionError):
-        return False
-
-
-def _as_json(text: pa.ChunkedArray) -> pa.ChunkedArray:
-    return text.cast(pa.string()).cast(pa.json_())

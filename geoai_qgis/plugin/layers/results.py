@@ -11,7 +11,8 @@ from qgis.core import QgsLayerTreeGroup, QgsProject, QgsVectorLayer
 from geoai_qgis.plugin.layers.choices import is_result, mark_result
 from geoai_qgis.plugin.layers.outline import file_of
 from geoai_qgis.plugin.layers.styles import style_result
-from geoai_qgis.protocol.answers import Answer, Output, StepAccount
+from geoai_qgis.protocol.account import finding_line, step_line
+from geoai_qgis.protocol.answers import Answer, Output
 from geoai_qgis.protocol.errors import GeoAIError
 from geoai_qgis.protocol.text import tr
 
@@ -119,13 +120,5 @@ def _account(answer: Answer) -> Iterable[str]:
     yield tr("Request: {request}", request=answer.request)
     if answer.model:
         yield tr("Model: {model}", model=answer.model)
-    for number, step in enumerate(answer.steps, 1):
-        yield f"{number}. {step.text}{_rows(step)}"
-    for finding in answer.findings:
-        doubt = finding.severity == "doubt"
-        yield tr("Doubt: {text}", text=finding.message) if doubt else tr("Note: {text}", text=finding.message)
-
-
-def _rows(step: StepAccount) -> str:
-    counts = [str(count) for count in (step.rows_in, step.rows_out) if count is not None]
-    return f" ({' → '.join(counts)})" if counts else ""
+    yield from (f"{number}. {step_line(step)}" for number, step in enumerate(answer.steps, 1))
+    yield from map(finding_line, answer.findings)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import sys
 from collections import Counter
 from typing import Any, Optional
 
@@ -41,6 +40,7 @@ from geoai_qgis.protocol.text import tr
 #: Okabe and Ito's colours, which stay apart for colour-blind readers. Yellow is left to QGIS's selection.
 _COLOURS = ("#d55e00", "#0072b2", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")
 _OTHERS = "#b0b0b0"
+_NO_VALUE = -1e30
 _MOST_CATEGORIES = 40
 #: Classes come from this many features at most, since they are read on the main thread.
 _MOST_READ = 4000
@@ -77,17 +77,18 @@ def colour_graduated(layer: QgsVectorLayer, field: str, classes: int) -> None:
     for number, (low, high) in enumerate(bounds):
         label = _text(low) if low == high else f"{_text(low)} – {_text(high)}"
         if not complete and number == 0:
-            low, label = -sys.float_info.max, f"≤ {_text(high)}"
+            low, label = _NO_VALUE / 2, f"≤ {_text(high)}"
         if not complete and number == len(bounds) - 1:
-            high, label = sys.float_info.max, f"> {_text(low)}" if number else tr("All values")
+            high, label = -_NO_VALUE, f"> {_text(low)}" if number else tr("All values")
         symbol = _symbol(layer, ramp.color((number + 0.5) / len(bounds)))
         ranges.append(QgsRendererRange(low, high, symbol, label))
     attribute = field
-    if len(numbers) < len(values):
+    if len(numbers) < len(values) or not complete:
         # A graduated style does not draw NULL, so those features get a class of their own below the others.
-        below = min(numbers) - max(abs(min(numbers)), 1) * 1000
-        attribute = f"coalesce({QgsExpression.quotedColumnRef(field)}, {below!r})"
-        ranges.insert(0, QgsRendererRange(below, below, _symbol(layer, QColor(_OTHERS)), tr("No value")))
+        attribute = f"coalesce({QgsExpression.quotedColumnRef(field)}, {_NO_VALUE!r})"
+        ranges.insert(
+            0, QgsRendererRange(_NO_VALUE * 2, _NO_VALUE / 2, _symbol(layer, QColor(_OTHERS)), tr("No value"))
+        )
     renderer = QgsGraduatedSymbolRenderer(attribute, ranges)
     renderer.setSourceColorRamp(ramp)
     renderer.setSourceSymbol(_symbol(layer, _colour(0)))
