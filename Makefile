@@ -22,7 +22,7 @@ test: mo ## Run lint, types and all tests, two suites at a time
 lint: ## Check style, import rules and types
 	$(ENGINE) ruff check .
 	$(ENGINE) ruff format --check .
-	$(ENGINE) lint-imports --no-cache
+	$(ENGINE) lint-imports --no-cache --no-logo
 	$(ENGINE) mypy
 
 test-engine: mo ## Run the tests that need no QGIS; ARGS="-k buffer" goes to pytest

@@ -15,7 +15,7 @@ class StandardLibrary(Contract):
     modules: Any = fields.ListField(subfield=fields.StringField())
     also: Any = fields.ListField(subfield=fields.StringField(), required=False)
 
-    def check(self, graph: ImportGraph, verbose: bool) -> ContractCheck:
+    def check(self, graph: ImportGraph, verbose: bool, **options: Any) -> ContractCheck:
         allowed = tuple(f"{name}." for name in (*self.modules, *(self.also or ()), *sys.stdlib_module_names))
         strays = sorted(
             f"{importer} -> {imported}"

@@ -1,0 +1,154 @@
+"""The menu of ways to keep an answer."""
+
+from __future__ import annotations
+
+import html
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Optional
+
+from qgis.core import Qgis, QgsApplication, QgsProject
+from qgis.gui import QgisInterface
+from qgis.PyQt.QtWidgets import QAction, QApplication, QFileDialog, QInputDialog, QWidget
+
+from geoai_qgis.plugin.export import console, toolbox
+from geoai_qgis.plugin.export.waiting import TITLE, call, confirm
+from geoai_qgis.plugin.layers import source_layer_id
+from geoai_qgis.protocol.answers import Answer, Program
+from geoai_qgis.protocol.commands.base import Command
+from geoai_qgis.protocol.commands.export import ConsoleScript, Inject, ProcessingScript, StandaloneScript, Text
+from geoai_qgis.protocol.errors import GeoAIError, Stopped
+from geoai_qgis.protocol.saved import results_of, script_name
+from geoai_qgis.protocol.text import tr
+
+
+def answer_actions(
+    answer: Answer, history: Sequence[Answer], iface: QgisInterface, parent: Optional[QWidget]
+) -> list[QAction]:
+    """`history` holds the answers before this one."""
+    if answer.program is None:
+        return []
+    keep = _Keep(answer, answer.program, history, iface)
+    entries = [
+        ("save_script", "processingScript", tr("Save as Processing Script…"), keep.save_script),
+        ("send_to_console", "console/mIconRunConsole", tr("Send to Python Console"), keep.send_to_console),
+        ("copy_code", "mActionEditCopy", tr("Copy Code"), keep.copy_code),
+        ("inject", "mIconPythonFile", tr("Inject as a Function…"), keep.inject),
+        ("export_script", "mActionFileSaveAs", tr("Export Standalone Script…"), keep.export_script),
+    ]
+    has_result = answer.status in ("ok", "needs_review") and bool(answer.outputs)
+    actions = []
+    for name, icon, text, do in entries:
+        action = QAction(QgsApplication.getThemeIcon(f"/{icon}.svg"), text, parent)
+        action.setObjectName(f"geoai_{name}")
+        action.setEnabled(has_result or name == "copy_code")
+        action.triggered.connect(partial(keep.perform, do))
+        actions.append(action)
+    return actions
+
+
+class _Keep:
+    """Each action gives the message that tells the user what was done."""
+
+    def __init__(self, answer: Answer, program: Program, history: Sequence[Answer], iface: QgisInterface) -> None:
+        self._answer, self._program, self._iface = replace(answer, exchanges=()), program, iface
+        self._history = tuple(Answer(item.request, item.status, relation=item.relation) for item in history)
+        self._window = iface.mainWindow()
+
+    def perform(self, action: Callable[[], str], *_checked: bool) -> None:
+        level = Qgis.MessageLevel.Success
+        try:
+            message = action()
+        except Stopped:
+            return
+        except GeoAIError as error:
+            message, level = str(error), Qgis.MessageLevel.Warning
+        except OSError as error:
+            message = tr("{path} cannot be written: {reason}.", path=error.filename, reason=error.strerror)
+            level = Qgis.MessageLevel.Warning
+        seconds = 10 if level == Qgis.MessageLevel.Success else 0
+        self._iface.messageBar().pushMessage(TITLE, html.escape(message, quote=False), level, seconds)
+
+    def save_script(self) -> str:
+        suggestion = self._stem().replace("_", " ").capitalize()
+        title = self._ask_name(tr("The script's name in the Processing toolbox:"), suggestion)
+        text = self._write(ProcessingScript(self._answer, title, self._history, self._fields()))
+        path = toolbox.script_path(title)
+        if path.exists():
+            self._go_on(tr("The toolbox already has a script “{name}”, in {path}. Replace it?", name=title, path=path))
+        difference = toolbox.trial(text, self._answer, self._program, self._window)
+        if difference:
+            self._go_on(
+                tr(
+                    "A trial run of the script did not give the result in the chat:\n{difference}\n\n"
+                    "The layers or their selection may have changed since. Save it anyway?",
+                    difference=difference,
+                )
+            )
+        toolbox.install(text, path)
+        saved = tr("“{name}” is in the Processing toolbox, under Scripts ▸ GeoAI.", name=title)
+        if difference:
+            return f"{saved} {tr('Its trial run did not give the result in the chat.')}"
+        if any(output.kind in ("figure", "map", "file") for output in self._answer.outputs):
+            return f"{saved} {tr('It was run once: it made its files, and any layers and values were the same.')}"
+        return f"{saved} {tr('It was run once, and gave the same result as the chat.')}"
+
+    def send_to_console(self) -> str:
+        text = self._write(ConsoleScript(self._answer))
+        path = console.write_script(text, self._stem())
+        if console.open_in_editor(path):
+            return tr("The script is open in the console's editor. Press Run there.")
+        QApplication.clipboard().setText(text)
+        return tr("The console's editor did not open. The script is on the clipboard, and in {path}.", path=path)
+
+    def copy_code(self) -> str:
+        QApplication.clipboard().setText(self._program.code)
+        return tr("The code is on the clipboard.")
+
+    def inject(self) -> str:
+        name = self._ask_name(tr("The function's name:"), self._stem())
+        path = self._ask_file(tr("Add the Function to a Module"), "ai.py", QFileDialog.Option.DontConfirmOverwrite)
+        if path.is_file() and f"def {name}(".encode() in path.read_bytes():
+            self._go_on(tr("{path} already has a function {name}. Replace it?", path=path, name=name))
+        usage = self._write(Inject(self._program, name, self._answer.request, str(path)))
+        return tr("Added to {path}. To call it: {usage}", path=path, usage=usage.replace("\n", "; "))
+
+    def export_script(self) -> str:
+        path = self._ask_file(tr("Export a Standalone Script"), f"{self._stem()}.py")
+        path.write_text(self._write(StandaloneScript(self._answer)), "utf-8")
+        return tr("Written to {path}. Run it with --help for its options.", path=path)
+
+    def _stem(self) -> str:
+        return script_name(results_of(self._answer)[0].name) or "result"
+
+    def _fields(self) -> dict[str, tuple[str, ...]]:
+        find = QgsProject.instance().mapLayer
+        layers = {item.layer: find(source_layer_id(item.layer_id)) for item in self._program.inputs}
+        return {name: tuple(layer.fields().names()) for name, layer in layers.items() if layer is not None}
+
+    def _write(self, command: Command[Text]) -> str:
+        return call(command, tr("Writing the script"), self._window).text
+
+    def _go_on(self, question: str) -> None:
+        if not confirm(self._window, question):
+            raise Stopped(tr("Stopped."))
+
+    def _ask_name(self, question: str, suggestion: str) -> str:
+        name, accepted = QInputDialog.getText(self._window, TITLE, question, text=suggestion)
+        if not accepted:
+            raise Stopped(tr("Stopped."))
+        return str(name).strip()
+
+    def _ask_file(self, title: str, name: str, *options: QFileDialog.Option) -> Path:
+        folder = QgsProject.instance().homePath() or str(Path.home())
+        dialog = QFileDialog(self._window, title, folder, "Python (*.py)")
+        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+        dialog.setDefaultSuffix("py")
+        dialog.selectFile(name)
+        for option in options:
+            dialog.setOption(option)
+        if not dialog.exec():
+            raise Stopped(tr("Stopped."))
+        return Path(dialog.selectedFiles()[0])
