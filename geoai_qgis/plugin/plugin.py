@@ -60,7 +60,7 @@ class GeoAIPlugin:
         iface.addCustomActionForLayerType(self.layer_action, "", Qgis.LayerType.Vector, True)
         self.locator = AskFilter(lambda request: self.open().submit(request), icon)
         iface.registerLocatorFilter(self.locator)
-        self._options = OptionsFactory()
+        self._options = OptionsFactory(icon)
         iface.registerOptionsWidgetFactory(self._options)
         QgsProject.instance().readProject.connect(self._adopt_chats)
         self._has_gui = True

@@ -138,8 +138,11 @@ class DockConversation(QObject):
             replacing = self.chats.current.last_result(parent)
         turn_id = uuid.uuid4().hex[:12]
         turn = Turn(turn_id, answer, parent, result=replacing.result if replacing else turn_id)
+        if turn.succeeded:
+            self.chats.mark_reviewed(turn)
+        elif replacing and replacing.from_project:
+            turn = replace(turn, from_project=True)  # it may have failed before the stored code was shown
         self.chats.current = self.chats.current.added(turn)
-        self.chats.mark_reviewed(turn)
         self._set_head(turn)
 
     def _set_head(self, turn: Turn) -> None:

@@ -23,7 +23,7 @@ class ProjectChats(QObject):
         self.earlier: tuple[Chat, ...] = ()
         self.problem = ""  # why the stored chats could not be read
         self.busy = False
-        self._reviewed: set[str] = set()  # code that was made in this QGIS, or that the user has approved
+        self._reviewed: set[str] = set()  # code from the project file that the user has approved
         self._connections = [
             (project.cleared, self._closed),
             (project.readProject, self._load),
@@ -63,7 +63,8 @@ class ProjectChats(QObject):
         self.files.sweep(())
 
     def is_reviewed(self, turn: Turn) -> bool:
-        return turn.answer.program is None or turn.answer.program.code in self._reviewed
+        program = turn.answer.program
+        return not turn.from_project or program is None or program.code in self._reviewed
 
     def mark_reviewed(self, turn: Turn) -> None:
         if turn.answer.program:

@@ -46,7 +46,7 @@ class ModelBar(QWidget):
             self._attend("mIconCritical", str(error))
             return
         self._show_model(settings)
-        self._show_protection()
+        self._show_protection(settings.profile.writes_code)
         model = self._status.model
         if self._status.problem:
             self._attend("mIconCritical", self._status.problem)
@@ -68,16 +68,15 @@ class ModelBar(QWidget):
             self.privacy.show_text("mIconFolderHome", tr("Data stays on this computer."))
         self.privacy.setToolTip(tip(tr(_PRIVACY[settings.privacy], place=place)))
 
-    def _show_protection(self) -> None:
-        protection, model = self._status.protection, self._status.model
+    def _show_protection(self, writes_code: bool) -> None:
+        protection = self._status.protection
         if protection is None:
             image, text = "mTaskQueued", tr("Sandbox not tested yet.")
         elif protection.confined:
             image, text = "locked", tr("Sandbox on.")
         else:
             image, text = "mIconWarning", tr("Sandbox incomplete: code needs your approval.")
-        if model is not None:
-            text += " " + (tr("Plans and code.") if model.may_write_code else tr("Plans only."))
+        text += " " + (tr("The model may write code.") if writes_code else tr("The model only plans."))
         self.protection.show_text(image, text)
         self.protection.setToolTip(tip(protection.summary if protection else ""))
 

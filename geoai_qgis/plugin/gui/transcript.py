@@ -57,6 +57,9 @@ class Transcript(QScrollArea):
     def cards(self) -> list[AnswerCard]:
         return [self._list.itemAt(index).widget() for index in range(self._list.count())]
 
+    def is_up_to_date(self) -> bool:
+        return not self._later.isActive()
+
     def _sync(self) -> None:
         """Make one missing card, the newest first, and come back for the rest: the window stays live meanwhile."""
         conversation = self._conversation
@@ -77,9 +80,9 @@ class Transcript(QScrollArea):
                 return
         if not turns:
             self._most = PAGE
-        self.order_tabs()
+        self._order_tabs()
 
-    def order_tabs(self) -> None:
+    def _order_tabs(self) -> None:
         """Qt puts new widgets last in the Tab order; these belong where they stand."""
         previous = self
         for part in (self._welcome, self.older, *self.cards(), self.pending):
