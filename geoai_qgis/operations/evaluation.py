@@ -111,6 +111,8 @@ def evaluate_expression(node: Node, layer: pd.DataFrame) -> pd.Series:
         first = letters.index("a")
         operands[first:] = of_one_type(operands[first:])
     operands = [converted(values, letter) for values, letter in zip(operands, letters, strict=True)]
+    if node.value in COMPARISONS:
+        return function(*operands).astype("boolean").mask(operands[0].isna() | operands[1].isna())
     if letters[0] != "n":
         return pd.Series(function(*operands))
     arrays = [values.to_numpy(dtype=float, na_value=np.nan) for values in operands]

@@ -65,7 +65,8 @@ def export(layer: pd.DataFrame, file: str) -> None:
     options = {"FID": fresh_names(["fid"], layer.columns)[0]} if path.suffix == ".gpkg" else {}
     if path.suffix == ".fgb":
         options = {"SPATIAL_INDEX": "NO"}  # the index reorders rows and refuses those with no geometry
-    pyogrio.write_dataframe(attributes(layer) if path.suffix == ".xlsx" else layer, path, layer_options=options)
+    rows = attributes(layer) if path.suffix == ".xlsx" else layer
+    pyogrio.write_dataframe(rows, path, driver="LIBKML" if path.suffix == ".kml" else None, layer_options=options)
 
 
 def spreadsheet_safe(table: pd.DataFrame) -> pd.DataFrame:

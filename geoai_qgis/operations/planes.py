@@ -10,7 +10,8 @@ import shapely
 from pyproj import CRS, Geod
 
 from geoai_qgis.operations.account import name_of, note
-from geoai_qgis.operations.geometries import sound_geometries, stored_geometries
+from geoai_qgis.operations.antimeridian import jumps_antimeridian, split_at_antimeridian
+from geoai_qgis.operations.geometries import present, sound_geometries, stored_geometries
 from geoai_qgis.operations.projection import (
     LONLAT,
     crs_label,
@@ -24,8 +25,8 @@ from geoai_qgis.protocol.errors import GeoAIError
 from geoai_qgis.protocol.text import tr
 
 ELLIPSOID = Geod(ellps="WGS84")
-#: A plane is used where it distorts lengths by no more than this.
-PLANE_TOLERANCE = 0.001
+#: A plane is used where it distorts lengths by no more than this, which keeps a buffer's area within 0.3 %.
+PLANE_TOLERANCE = 0.0007
 
 
 @dataclass(frozen=True)
@@ -41,9 +42,19 @@ def outposts(layer: gpd.GeoDataFrame) -> np.ndarray:
     known = np.flatnonzero(~np.isnan(bounds[:, 0]))
     if not len(known):
         return np.empty((0, 2))
+    # A layer on both sides of 180° ends at the features that are nearest to the middle of its extent.
+    across = np.nan_to_num(bounds[:, 0] - (np.nanmin(bounds[:, 0]) + np.nanmax(bounds[:, 0])) / 2, nan=np.inf)
+    innermost = [np.where(across >= 0, across, np.inf).argmin(), np.where(across < 0, across, -np.inf).argmax()]
     outermost = [*np.nanargmin(bounds[:, :2], axis=0), *np.nanargmax(bounds[:, 2:], axis=0)]
-    points = shapely.get_coordinates(shapes[[*outermost, *known[:: max(1, len(known) // 100)]]])
-    points = points[[*points.argmin(axis=0), *points.argmax(axis=0), *range(0, len(points), len(points) // 100 + 1)]]
+    sample = shapes[np.unique([*outermost, *innermost, *known[:: max(1, len(known) // 100)]])]
+    sample = sample[present(sample)]
+    if crs.is_geographic and len(crossing := jumps_antimeridian(sample)):
+        sample[crossing] = [split_at_antimeridian(shape) for shape in sample[crossing]]
+    # Of a large feature, the corners are not enough: its edges and its inside count too.
+    long = 200_000 / unit_metres(crs)
+    large = sample[(shapely.length(sample) > long) & (shapely.length(sample) < 1e4 * long)]
+    points = shapely.get_coordinates([*sample, *shapely.segmentize(large, long), *shapely.point_on_surface(large)])
+    points = points[[*points.argmin(axis=0), *points.argmax(axis=0), *range(0, len(points), len(points) // 200 + 1)]]
     lonlat = np.column_stack(transformer_between(crs.srs, LONLAT).transform(*points.T))
     if not np.isfinite(lonlat).all() or (np.abs(lonlat) > (360.001, 90.001)).any():
         raise GeoAIError(
@@ -105,7 +116,7 @@ def plane_for(*layers: gpd.GeoDataFrame, reach: float = 0.0, tolerance: float = 
     label = crs_label(crs) if crs else tr("an equidistant projection around {lat:.2f}°, {lon:.2f}°", lat=lat, lon=lon)
     if crs is None and distortion(crs := local_crs(lon, lat), places) > tolerance:
         return None
-    for layer in layers:
+    for layer in [layer for layer in layers if not same_crs(layer.crs, crs)] or layers[:1]:
         note_measuring(layer, crs, label)
     return Plane(crs, unit_metres(crs))
 

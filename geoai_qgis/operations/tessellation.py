@@ -12,7 +12,7 @@ from geoai_qgis.operations.definition import LAYER, Parameter, Shape, choice
 from geoai_qgis.operations.geometries import dimension_of, present, with_geometries
 from geoai_qgis.operations.overlays import new_layer
 from geoai_qgis.operations.pairs import meeting
-from geoai_qgis.operations.planes import Plane, plane_for
+from geoai_qgis.operations.planes import PLANE_TOLERANCE, Plane, plane_for
 from geoai_qgis.operations.projection import projected
 from geoai_qgis.operations.proximity import in_plane
 from geoai_qgis.operations.registry import operation
@@ -26,7 +26,7 @@ MOST_CELLS = 5_000_000
 
 def single_plane(layer: gpd.GeoDataFrame) -> Plane:
     """The best plane for cells, which have to fit together and so cannot be made piece by piece."""
-    for tolerance in (0.001, 0.005, 0.05, 0.5):
+    for tolerance in (PLANE_TOLERANCE, 0.005, 0.05, 0.5):
         if plane := plane_for(layer, tolerance=tolerance):
             if tolerance > 0.005:
                 doubt("distorted", tr("{layer} spans too much for cells that are true to 1 %.", layer=name_of(layer)))

@@ -54,7 +54,7 @@ class Constants:
         name, value = condition["field"], condition["value"]
         parts = [self._field(name, layer), literal(condition["test"])]
         if value is not None:
-            parts.append(self._add(name.lower(), _KINDS[type(value)], value))
+            parts.append(self._add(f"{name.lower()}_value", _KINDS[type(value)], value))
         return f"({', '.join(parts)})"
 
     def _field(self, name: str, layer: Known) -> str:

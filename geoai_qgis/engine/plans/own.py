@@ -6,19 +6,21 @@ import ast
 import keyword
 import re
 from dataclasses import replace
-from typing import Any, get_args
+from typing import Any, cast, get_args
 
 from geoai_qgis.engine.plans.arguments import CHECKS
 from geoai_qgis.operations.definition import SPATIAL, Operation, Parameter, Shape
 from geoai_qgis.operations.display import MAP_ACTIONS
 from geoai_qgis.operations.registry import BUILT_IN
 from geoai_qgis.operations.shapes import Args, Shapes, setting
+from geoai_qgis.protocol.answers import Answer, Output
 from geoai_qgis.protocol.commands.operations import LAYER_KINDS, OwnOperation, OwnParameter
 from geoai_qgis.protocol.errors import GeoAIError
 from geoai_qgis.protocol.layers import FieldType, Geometry
 from geoai_qgis.protocol.text import tr
 
 LONGEST_CODE = 50_000
+STEP_KEYS = ("op", "name")  # a step has these beside its arguments
 GEOMETRIES: dict[str, Geometry] = {"points": "point", "lines": "line", "polygons": "polygon"}
 
 
@@ -57,8 +59,25 @@ def as_operation(own: OwnOperation) -> Operation:
     return Operation(own.name, summary, says, parameters, " ".join(own.example.split()), gives, code=own.code)
 
 
+def from_answer(answer: Answer) -> OwnOperation:
+    """An answer's layers and constants become the parameters, and its request the description and the example."""
+    program = answer.program
+    if program is None or answer.status not in ("ok", "needs_review"):
+        raise GeoAIError(tr("Only an answer that gave a result can become an operation."))
+    kinds: dict[str, Any] = {"none": "table", "mixed": "layer"} | {one: many for many, one in GEOMETRIES.items()}
+    parameters = [OwnParameter(item.name, kinds[item.geometry]) for item in program.inputs]
+    for constant in program.constants:
+        if constant.kind not in ("list", "boolean") and constant.name not in STEP_KEYS:
+            parameters.append(OwnParameter(constant.name, cast(Any, constant.kind), str(constant.default), constant.of))
+    first = next((output for output in answer.outputs if output.kind != "file"), Output("", "value"))
+    output = kinds[first.geometry] if first.kind == "layer" else "figure" if first.kind == "map" else first.kind
+    name = "_".join(re.findall("[a-z][a-z0-9]*", (first.name or answer.request).lower()))[:50]
+    name = name if name and name not in (*BUILT_IN, "result") else f"my_{name or 'operation'}"
+    return OwnOperation(name, answer.request, tuple(parameters), answer.request, cast(Any, output), code=program.code)
+
+
 def _parameter(own: OwnParameter, layers: list[str]) -> Parameter:
-    if not own.name.isidentifier() or keyword.iskeyword(own.name) or own.name in ("op", "name", "ops"):
+    if not own.name.isidentifier() or keyword.iskeyword(own.name) or own.name in STEP_KEYS:
         raise GeoAIError(
             tr("{name} cannot be a parameter's name. Choose another, with no spaces.", name=repr(own.name))
         )
@@ -97,6 +116,14 @@ def _check_code(code: str, parameters: list[str]) -> None:
     if any(isinstance(n, ast.Global) or (isinstance(n, ast.alias) and n.name == "*") for n in ast.walk(module)):
         raise GeoAIError(tr("The code of an operation cannot use global or import *."))
     found = [node.args for node in module.body if isinstance(node, ast.FunctionDef) and node.name == "execute"]
-    names = [argument.arg for argument in (*found[-1].args, *found[-1].kwonlyargs)] if found else []
-    if sorted(names) != sorted(parameters) or len(set(names)) != len(names) or found[-1].posonlyargs:
-        raise GeoAIError(tr("The code must define execute({names}), and each name once.", names=", ".join(parameters)))
+    if not found or not _takes(found[-1], parameters):
+        raise GeoAIError(tr("The code must define execute({names}), with each name once.", names=", ".join(parameters)))
+
+
+def _takes(arguments: ast.arguments, parameters: list[str]) -> bool:
+    """Whether a function can be called with just these keywords."""
+    defaults = [*[None] * (len(arguments.args) - len(arguments.defaults)), *arguments.defaults, *arguments.kw_defaults]
+    named = dict(zip((a.arg for a in (*arguments.args, *arguments.kwonlyargs)), defaults, strict=False))
+    required = {name for name, default in named.items() if default is None}
+    distinct = set(parameters)
+    return not arguments.posonlyargs and len(distinct) == len(parameters) and required <= distinct <= named.keys()
