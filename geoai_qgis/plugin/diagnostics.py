@@ -44,7 +44,7 @@ def _settings_lines(settings: Settings) -> list[str]:
     profile = settings.profile
     return [
         f"Model: {profile.model} at {destination(profile)[0]}, stored key {bool(profile.auth_id)}, "
-        f"may write code {profile.may_write_code}, timeout {profile.timeout:g} s",
+        f"may write code {profile.writes_code}, timeout {profile.timeout:g} s",
         f"Mode {settings.mode}, privacy {settings.privacy}, cache {settings.use_cache}, "
         f"reviews {settings.review_prompt}/{settings.review_program}, "
         f"tile providers {len(settings.tile_providers)}, {settings.limits}",

@@ -173,6 +173,18 @@ def test_the_key_comes_from_the_caller_or_the_environment(model_server, ask, mon
     assert ask().reply == "good"
 
 
+@pytest.mark.parametrize(
+    "name", ["anthropic/claude-sonnet-4-5", "gemini/gemini-2.5-flash", "azure/mine", "openrouter/openai/gpt-4o"]
+)
+def test_each_provider_is_sent_the_prompt_the_schema_and_the_key_in_a_header(model_server, ask, name):
+    model_server.default = Fault(401)
+    with pytest.raises(ModelFault, match="did not accept the API key"):
+        ask(key=KEY, model=name)
+    [request] = model_server.requests
+    assert b"Be brief." in request.body and '"required": ["b"]' in json.dumps(request.json)
+    assert KEY in str(request.headers) and KEY not in request.path
+
+
 @pytest.mark.parametrize("status", [401, 400, 500])
 def test_a_key_that_the_server_echoes_appears_nowhere(model_server, ask, host, status, caplog, capfd):
     model_server.default = Fault(status, f"Cannot serve {KEY}")

@@ -60,7 +60,8 @@ def test_a_failed_pull_is_said_and_the_smaller_model_is_imported(ollama, host, g
     ollama.files = {name: f"content of {name}".encode() for name in weights.FILES}
     model = open_model(ModelProfile())
     model.prepare(host)
-    assert "Qwen3 4B Instruct could not be had (pull model manifest: no such host)" in host.reports[-1].text
+    assert "Qwen3 4B Instruct could not be had (pull model manifest: no such host)." in [r.text for r in host.reports]
+    assert host.reports[-1].text.startswith("Qwen3 4B Instruct is not available.")
     assert any("Downloading SmolLM2" in report.text and report.fraction for report in host.reports)
     [recipe] = ollama.sent("create")
     digest = "sha256:" + hashlib.sha256(b"content of model.safetensors").hexdigest()

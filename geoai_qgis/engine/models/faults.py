@@ -42,7 +42,8 @@ _MESSAGES: dict[Kind, str] = {
     ),
     "certificate": mark(
         "The certificate of {where} is not trusted. If your organisation has its own certificate authority, add it in "
-        "QGIS under Settings > Options > Authentication > Manage Certificates, or name its file in SSL_CERT_FILE."
+        "QGIS under Settings > Options > Authentication > Manage Certificates and restart QGIS, "
+        "or name its file in SSL_CERT_FILE."
     ),
     "busy": mark("{where} is limiting the rate of requests. Wait a little and ask again, or choose another model."),
     "credit": mark("The account at {where} is out of credit or quota. Top it up, or choose another model."),

@@ -6,6 +6,7 @@ import json
 import re
 import time
 from collections import Counter, defaultdict
+from dataclasses import replace
 from typing import Any
 
 from geoai_qgis.engine.form import Prompt
@@ -134,7 +135,9 @@ class Model:
         except GeoAIError:
             raise
         except Exception as error:
-            problem = explain(error, self._profile, self._key)  # raised below, with no link to what may quote the key
+            # It is raised below, so that it has no link to an exception that may quote the key.
+            called = replace(self._profile, api_base=arguments["api_base"] or "", timeout=arguments["timeout"])
+            problem = explain(error, called, self._key)
         finally:
             text = _answer_in(reply.text.replace(self._key, "***") if len(self._key) >= 8 else reply.text)
             seconds, price = time.monotonic() - began, self._cost(reply)

@@ -13,6 +13,8 @@ from geoai_qgis.protocol.settings import ModelProfile
 from geoai_qgis.protocol.text import tr
 
 OLLAMA_WINDOW = 16_384
+#: Times the timeout. Ollama is silent while it reads a prompt, and two cores read about 25 tokens a second.
+OLLAMA_PATIENCE = 5
 #: The OpenAI client insists on a key. Given none, it would send OPENAI_API_KEY to whatever the address is.
 NO_KEY = "none"
 
@@ -59,7 +61,7 @@ def ollama_route(name: str, address: str, window: int, timeout: float) -> dict[s
     return {
         "model": f"ollama_chat/{name}",
         "api_base": address,
-        "timeout": timeout,
+        "timeout": timeout * OLLAMA_PATIENCE,
         "num_ctx": window,
         "repeat_penalty": 1.0,  # Ollama's default punishes the names and brackets that a plan must repeat
         "extra_body": {"truncate": False},  # an error, not a silent cut, should our count be too low

@@ -47,7 +47,7 @@ class Activity(QWidget):
 
     def run(self, text: str, work: Callable[[Host], Any], finish: Callable[[Any], str]) -> None:
         """Start `work` in place of any other. `finish` takes its result and gives the words to show."""
-        self.say(text, "mTaskRunning")
+        self.say(text, "mActionRefresh")
         task, self._finish = Task(work), finish
         self._tasks.append(task)
         task.progressed.connect(self._progress)
@@ -62,12 +62,12 @@ class Activity(QWidget):
         """Show words instead of any work under way."""
         _stop(self._tasks)
         self._line.show_text(icon_name, text)
-        self._line.setVisible(bool(text))
+        self.setHidden(not text)
         self._meter.hide()
         self.busy.emit(False)
 
     def fail(self, error: Exception) -> None:
-        self.say(str(error), "mIconCritical")
+        self.say(str(error), "mIconWarning")
 
     def cancel(self) -> None:
         self.say(tr("Cancelled."))

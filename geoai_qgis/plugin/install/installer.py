@@ -6,6 +6,7 @@ import os
 import re
 import shutil
 import stat
+import zipfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -24,7 +25,7 @@ from geoai_qgis.protocol.text import tr
 
 UV = "uv==0.13.15"
 DOWNLOAD_MB = 300
-DISK_MB = 1200
+DISK_MB = 1300
 #: Importing these proves the installation, and compiles what the first request will need.
 IMPORTS = "geopandas, pyogrio, pyarrow, matplotlib.pyplot, folium, diskcache, jinja2, litellm"
 #: What can be downloaded or computed again. Settings, examples, operations and results are the user's.
@@ -140,7 +141,9 @@ class _Installation:
             return found
         _delete(target)
         try:
-            if pip:
+            if self._wheels and not pip:
+                _unpack_uv(self._wheels, target / "bin")
+            elif pip:
                 self._runner.run([*pip, "install", "--target", target, *self._source, UV])
         except CommandFailed:
             if required:
@@ -185,6 +188,18 @@ class _Installation:
 
     def _report(self, text: str, fraction: float) -> None:
         self._host.progress(Progress("setup", text, fraction))
+
+
+def _unpack_uv(wheels: Path, folder: Path) -> None:
+    """uv's wheel is an archive with the program in it, so a machine with no pip can still use it."""
+    for wheel in sorted(wheels.glob("uv-*.whl"))[-1:]:
+        with suppress(zipfile.BadZipFile), zipfile.ZipFile(wheel) as archive:
+            for name in archive.namelist():
+                if name.endswith(("/scripts/uv", "/scripts/uv.exe")):
+                    folder.mkdir(parents=True, exist_ok=True)
+                    program = folder / name.rpartition("/")[2]
+                    program.write_bytes(archive.read(name))
+                    program.chmod(stat.S_IRWXU)
 
 
 def _advice(output: str, wheels: Optional[Path]) -> str:

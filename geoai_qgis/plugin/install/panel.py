@@ -32,7 +32,7 @@ class SetupPanel(QWidget):
     def __init__(self, parent: Optional[QWidget] = None) -> None:
         super().__init__(parent)
         self._heading = Text(bold=True)
-        self.install_button = button("", self.install, "mActionAddPackage")
+        self.install_button = button("", self.install)
         self._offline = tool(
             "mIconFolderOpen", tr("Install from a folder of wheels…"), self._choose_wheels, labelled=True
         )
@@ -43,7 +43,7 @@ class SetupPanel(QWidget):
             "It needs no administrator and changes nothing in QGIS."
         )
         where = tr(
-            "About {download} to download, and {disk} in {folder}",
+            "About {download} to download, and {disk} on disk in:\n{folder}",
             download=size_text(DOWNLOAD_MB),
             disk=size_text(DISK_MB),
             folder=engine_folder(),

@@ -6,6 +6,7 @@ import shutil
 import socket
 import threading
 import zipfile
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -114,6 +115,19 @@ def test_with_no_suitable_python_uv_is_asked_for_its_own(wheels, monkeypatch):
     install_engine({}, Host())
     assert commands[0].startswith("old pip install --target") and "uv==" in commands[0]
     assert commands[1].startswith("fetched-uv venv") and "3.12 --managed-python" in commands[1]
+
+
+@pytest.mark.skipif(not UV.exists(), reason="no uv beside the engine's Python")
+def test_a_machine_with_no_pip_installs_with_the_uv_in_the_folder(wheels, monkeypatch):
+    python = next(found for found in pythons.find_pythons(Runner({}, Host())) if found.suitable)
+    monkeypatch.setattr(installer, "find_pythons", lambda runner: [replace(python, pip=())])
+    monkeypatch.setattr(installer.shutil, "which", lambda name, path="", which=shutil.which: which(name, path=path))
+    with pytest.raises(GeoAIError, match="Neither pip nor uv"):
+        install_engine({}, Host(), wheels)
+    with zipfile.ZipFile(wheels / "uv-1-py3-none-any.whl", "w") as wheel:
+        wheel.write(UV, "uv-1.data/scripts/uv")
+    install_engine({}, Host(), wheels)
+    assert installed_version() == "1.0"
 
 
 def test_two_windows_do_not_install_at_once(wheels):

@@ -25,9 +25,6 @@ from geoai_qgis.protocol.local_models import Embedded, candidates
 from geoai_qgis.protocol.settings import ModelProfile
 from geoai_qgis.protocol.text import tr
 
-#: Ollama is silent while it reads a prompt, and two cores read about 25 tokens a second.
-PATIENCE = 5
-
 
 class LocalModel(Model):
     def __init__(self, profile: ModelProfile) -> None:
@@ -96,12 +93,14 @@ class LocalModel(Model):
 
     def _fetch(self, ollama: Ollama, host: Host) -> Embedded:
         problems: list[str] = []
+        told = host
         for model in self._candidates:
-            told = _Preceded(host, " ".join(problems)) if problems else host
             try:
                 fetch_weights(model, ollama, told)
             except ModelFault as error:
                 problems.append(tr("{title} could not be had ({reason}).", title=model.title, reason=str(error)[:200]))
+                host.progress(Progress("setup", problems[-1]))
+                told = _Preceded(host, tr("{title} is not available.", title=model.title))
             else:
                 return model
         raise ModelFault(
@@ -118,7 +117,7 @@ class LocalModel(Model):
 
     def _route(self) -> dict[str, Any]:
         address = self._ollama.address if self._ollama else ""
-        route = ollama_route(self._model.tag, address, self.context_tokens, self._profile.timeout * PATIENCE)
+        route = ollama_route(self._model.tag, address, self.context_tokens, self._profile.timeout)
         return route if self._ollama == own_server.running else {**route, "keep_alive": "30m"}
 
     def _send(self, arguments: dict[str, Any], reply: Reply, host: Host) -> None:
@@ -132,7 +131,7 @@ class LocalModel(Model):
 
 
 class _Preceded(Host):
-    """Keeps the reason for a fallback in sight for as long as its download lasts."""
+    """Keeps it in sight that this is a fallback, for as long as its download lasts."""
 
     def __init__(self, host: Host, reason: str) -> None:
         self.stop, self._host, self._reason = host.stop, host, reason

@@ -46,13 +46,16 @@ def alone(host: Host) -> Iterator[None]:
 
     models_folder().mkdir(parents=True, exist_ok=True)
     lock = FileLock(models_folder() / "setup.lock")
+    with suppress(Timeout):
+        lock.acquire(timeout=0)
+    if not lock.is_locked:
+        host.progress(Progress("setup", tr("Waiting for another download of the model to finish…")))
     while not lock.is_locked:
         host.check_stop()
-        try:
-            lock.acquire(timeout=1)
-        except Timeout:
-            host.progress(Progress("setup", tr("Waiting for another download of the model to finish…")))
+        with suppress(Timeout):
+            lock.acquire(timeout=0.2)
     try:
+        host.check_stop()
         yield
     finally:
         lock.release()

@@ -3,21 +3,27 @@
 from __future__ import annotations
 
 from qgis.gui import QgsSpinBox
-from qgis.PyQt.QtWidgets import QFormLayout, QHBoxLayout, QLabel, QWidget
+from qgis.PyQt.QtWidgets import QGridLayout, QHBoxLayout, QLabel, QWidget
 
 
-def form(parent: QWidget) -> QFormLayout:
-    layout = QFormLayout(parent)
-    layout.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+def form(parent: QWidget) -> QGridLayout:
+    """No `QFormLayout`: it leaves gaps around wrapped text and hidden rows."""
+    layout = QGridLayout(parent)
+    layout.setColumnMinimumWidth(0, parent.fontMetrics().averageCharWidth() * 22)  # the boxes line up
+    layout.setColumnStretch(1, 1)
     return layout
 
 
-def add_row(layout: QFormLayout, title: str, field: QWidget, *beside: QWidget) -> list[QWidget]:
-    """Gives the row's label and content, to hide them together; Qt 5 cannot hide a row."""
-    label, content = QLabel(title), side_by_side(field, *beside) if beside else field
+def add_row(layout: QGridLayout, title: str, field: QWidget, *beside: QWidget) -> list[QWidget]:
+    """Gives the row's widgets, to hide them together."""
+    row, content = layout.rowCount(), side_by_side(field, *beside) if beside else field
+    layout.addWidget(content, row, 1)
+    if not title:
+        return [content]
+    label = QLabel(title)
     label.setBuddy(field)
     field.setAccessibleName(title)
-    layout.addRow(label, content)
+    layout.addWidget(label, row, 0)
     return [label, content]
 
 

@@ -49,6 +49,7 @@ class ModelsBox(QGroupBox):
         if locks.endpoint:
             layout.addWidget(IconText("locked", tr("Your administrator has fixed where requests go.")))
         layout.addWidget(self.form)
+        layout.addSpacing(6)
         layout.addWidget(side_by_side(self.try_button, self.score_button, self.report_button, packed=True))
         layout.addWidget(self.activity)
         self.add_button.setEnabled(not locks.endpoint)

@@ -25,7 +25,7 @@ class OptionsPage(QgsOptionsPageWidget):
         try:
             settings, locks = current_settings(), current_locks()
         except GeoAIError as error:
-            boxes.addWidget(IconText("mIconCritical", str(error)))
+            boxes.addWidget(IconText("mIconWarning", str(error)))
         else:
             self.models, self.privacy, self.run = (
                 ModelsBox(settings, locks),

@@ -100,9 +100,9 @@ class ProfileForm(QWidget):
         self._key_row = add_row(layout, tr("API key"), self.key)
         add_row(layout, tr("Model"), self.model, self.embedded, self.list_button)
         self.embedded.setAccessibleName(tr("Model"))
-        layout.addRow("", self.where)
-        layout.addRow("", self.may_write_code)
-        add_row(layout, tr("Name in the dock"), self.name)
+        add_row(layout, "", self.where)
+        add_row(layout, "", self.may_write_code)
+        add_row(layout, tr("Profile's name"), self.name)
         add_row(layout, tr("Context window"), self.window_size)
         add_row(layout, tr("Timeout"), self.timeout)
 

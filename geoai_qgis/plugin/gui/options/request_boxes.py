@@ -9,7 +9,7 @@ from qgis.PyQt.QtWidgets import QCheckBox, QComboBox, QGroupBox, QLineEdit
 
 from geoai_qgis.plugin.client import shared_client
 from geoai_qgis.plugin.gui.activity import Activity
-from geoai_qgis.plugin.gui.options.forms import add_row, form, number, side_by_side
+from geoai_qgis.plugin.gui.options.forms import add_row, form, number
 from geoai_qgis.plugin.gui.parts import Text, button
 from geoai_qgis.plugin.preferences import Locks
 from geoai_qgis.protocol.commands.chat import ClearCache
@@ -50,7 +50,7 @@ class PrivacyBox(QGroupBox):
         layout = form(self)
         add_row(layout, tr("The model sees"), self.level)
         for widget in (self._meaning, self.review_prompt, self.review_program):
-            layout.addRow("", widget)
+            add_row(layout, "", widget)
         add_row(layout, tr("Basemap tiles from"), self.basemaps)
         add_row(layout, tr("Your own tile server"), self.tile_address)
         self._explain()
@@ -80,7 +80,7 @@ class RunBox(QGroupBox):
         self.workspace.setFilePath(settings.workspace)
         self.workspace.lineEdit().setPlaceholderText(tr("Results and exports are kept beside the project"))
         self.seconds = number(1, 1_000_000, round(Limits().seconds), tr("s"))
-        self.memory = number(0, 10_000_000, 0, tr("MB"), tr("Three quarters of this computer's"))
+        self.memory = number(0, 10_000_000, 0, tr("MB"), tr("Automatic (three quarters of the memory)"))
         self.output = number(1, 10_000_000, Limits().output_mb, tr("MB"))
         self.seconds.setValue(round(settings.limits.seconds))
         self.memory.setValue(settings.limits.memory_mb)
@@ -93,8 +93,8 @@ class RunBox(QGroupBox):
         add_row(layout, tr("Time limit of a run"), self.seconds)
         add_row(layout, tr("Memory limit"), self.memory)
         add_row(layout, tr("Output limit"), self.output)
-        layout.addRow(tr("Cache"), side_by_side(self.use_cache, self.clear_button))
-        layout.addRow(self.activity)
+        add_row(layout, "", self.use_cache, self.clear_button)
+        add_row(layout, "", self.activity)
 
     def values(self) -> dict[str, Any]:
         return {
