@@ -59,6 +59,8 @@ def run(arguments: argparse.Namespace) -> int:
             print(as_json(Answer(arguments.request, "failed", str(error))))
         return 2 if isinstance(error, WrongUsage) else 1
     answered = answer.status in ("ok", "needs_review")
+    if arguments.show_prompt and not answer.exchanges:
+        print(tr("Nothing was sent to a model for this answer."), file=sys.stderr)
     if arguments.json:
         print(as_json(answer))
     else:

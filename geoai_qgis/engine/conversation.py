@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import tempfile
+import traceback
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -100,8 +101,7 @@ class Conversation:
 
     def _rerun(self, scene: Scene, turn: Turn, program: Program, constants: Mapping[str, Any] | None) -> Answer:
         turn.program = program
-        used = [layer for layer in scene.layers if any(source.layer == layer.name for source in program.inputs)]
-        profiles = [layer.profile(scene.host) for layer in used]
+        profiles = [layer.profile(scene.host) for layer in scene.layers]
         brief = ground_request(turn.request, profiles, self.history, scene.settings.privacy)
         candidate = review(scene, profiles, Candidate(vouched(scene, program, profiles)), "")
         turn.program = candidate.program
@@ -140,13 +140,28 @@ class Conversation:
                 answer = work(scene, turn)
         except Stopped:
             raise
-        except Unclear as question:
-            answer = Answer(turn.request, "unclear", str(question))
-        except GeoAIError as error:
-            program = error.program if isinstance(error, Faulty) else turn.program
-            findings = (error.finding,) if isinstance(error, TooLarge) else ()
-            answer = Answer(turn.request, "failed", str(error), program, findings=findings)
-        except OSError as error:
-            message = tr("A file could not be read or written: {reason}. Check the disk's free space.", reason=error)
-            answer = Answer(turn.request, "failed", message, turn.program)
+        except Exception as error:
+            answer = _no_result(turn, error, self._key)
         return replace(answer, findings=answer.findings + turn.notes, model=turn.model, exchanges=tuple(turn.exchanges))
+
+
+def _no_result(turn: Turn, error: Exception, key: str) -> Answer:
+    if isinstance(error, Unclear):
+        return Answer(turn.request, "unclear", str(error))
+    if isinstance(error, GeoAIError):
+        message = str(error)
+    elif isinstance(error, OSError):
+        message = tr("A file could not be read or written: {reason}. Check the disk's free space.", reason=error)
+    elif isinstance(error, MemoryError):
+        message = tr("The layers do not fit in memory. Use a selection or a filter, or close other programs.")
+    else:
+        origin = traceback.extract_tb(error.__traceback__)[-1]
+        message = tr(
+            "GeoAI Chat met a fault of its own. Try other words, and please report this: {fault}",
+            fault=f"{type(error).__name__}: {error} ({Path(origin.filename).name}:{origin.lineno})",
+        )
+    program = error.program if isinstance(error, Faulty) else turn.program
+    findings = (error.finding,) if isinstance(error, TooLarge) else ()
+    return Answer(
+        turn.request, "failed", message.replace(key, "***") if len(key) >= 8 else message, program, findings=findings
+    )

@@ -23,9 +23,12 @@ def details(
     profiles: Sequence[Profile],
     descriptor: ADescriptor,
     layers: Collection[str],
-    fields: Collection[tuple[str, str]],
+    fields: Sequence[tuple[str, str]],
 ) -> Iterator[Detail]:
-    """From everything in full down to the `layers` and (layer, field) pairs that matter, and the rest by name."""
+    """From everything in full down to the `layers` and (layer, field) pairs that matter, and the rest by name.
+
+    The `fields` that matter most come first.
+    """
     relevant = [profile for profile in profiles if profile.name in layers] or list(profiles)
     others = [profile for profile in profiles if all(profile is not chosen for chosen in relevant)]
 
@@ -33,8 +36,9 @@ def details(
         return str(descriptor.describe(profile)), profile
 
     def in_part(profile: Profile, most_names: int) -> tuple[str, Profile]:
-        full = tuple(field for field in profile.fields if (profile.name, field.name) in fields)
-        rest = [field for field in profile.fields if (profile.name, field.name) not in fields]
+        chosen = [field for layer, field in fields if layer == profile.name][: max(most_names // 10, 8)]
+        full = tuple(field for field in profile.fields if field.name in chosen)
+        rest = [field for field in profile.fields if field.name not in chosen]
         text = str(descriptor.describe(replace(profile, fields=full, rows=()))) if full or layers else headline(profile)
         if rest[:most_names]:
             text += f"\n  fields: {json.dumps([field.name for field in rest[:most_names]], ensure_ascii=False)}"
@@ -52,13 +56,13 @@ def details(
         yield detail(*map(in_full, profiles))
     if layers or len(profiles) <= 3:
         yield detail(*map(in_full, relevant), *map(by_name, others))
-    for most_names in (1000, 100, 20, 0):
+    for most_names in (1000, 200, 60, 20, 0):
         if layers or sum(min(len(profile.fields), most_names) for profile in profiles) <= 5 * MOST_FIELDS_UNASKED:
             yield detail(*(in_part(profile, most_names) for profile in relevant), *map(by_name, others))
-    if others:
-        names = [("Other layers: " + ", ".join(profile.name for profile in others))]
-        shortest = detail(*(in_part(profile, 0) for profile in relevant), *map(by_name, others))
-        yield replace(shortest, texts=(*shortest.texts[: len(relevant)], *names))
+    named = [profile for profile in profiles if profile.name not in layers]
+    shortest = detail(*(in_part(profile, 0) for profile in profiles if profile.name in layers))
+    names = "By name only: " + ", ".join(profile.name for profile in named)
+    yield Detail((*shortest.texts, names), (*shortest.profiles, *(by_name(profile)[1] for profile in named)))
 
 
 def _count_fields(profiles: Sequence[Profile]) -> int:

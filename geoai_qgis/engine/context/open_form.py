@@ -25,6 +25,7 @@ from geoai_qgis.protocol.settings import Mode
 from geoai_qgis.protocol.text import tr
 
 EXAMPLES = 4
+MOST_HOLDERS = 4
 MOST_QUOTED_CHARACTERS = 8000  # of a reply that is shown to the model again
 
 
@@ -46,8 +47,6 @@ class OpenForm:
         self._brief, self._terms, self._fits = brief, terms, fits
         self._plans, self._code = terms.mode != "code", terms.mode != "plan"
         self._history = brief.shown_history
-        usable = [example for example in load_examples() if self._may_show(example)]
-        self._examples = nearest(brief.grounding.masked or brief.request, usable, EXAMPLES)
 
     def prompt(self, attempts: Sequence[Attempt]) -> Prompt:
         for detail, examples, history, recent in self._ever_shorter(attempts):
@@ -55,6 +54,9 @@ class OpenForm:
             if self._fits(prompt):
                 schema = plan_schema(detail.profiles, self._terms.catalogue, code=self._code) if self._plans else None
                 return replace(prompt, schema=schema)
+        if self._plans and self._code:  # the catalogue is the longest part, and code can do without it
+            self._plans = False
+            return self.prompt(attempts)
         raise GeoAIError(
             tr(
                 "The prompt is too long for this model's context window, even with the layers cut to their names. "
@@ -79,15 +81,19 @@ class OpenForm:
         self, attempts: Sequence[Attempt]
     ) -> Iterator[tuple[Detail, Sequence[Example], Sequence[Answer], Sequence[Attempt]]]:
         brief, before = self._brief, last_result(self._history)
-        layers = {*brief.grounding.layers, *(mention[0] for mention in (*brief.grounding.fields, *brief.named))}
-        fields = {*brief.grounding.fields, *((layer, field) for layer, field, _ in brief.named)}
+        usable = [example for example in load_examples() if self._may_show(example)]
+        examples = nearest(brief.grounding.masked or brief.request, usable, EXAMPLES)
+        fields = dict.fromkeys([*((layer, field) for layer, field, _ in brief.named), *brief.grounding.fields])
+        holders = {layer for layer, _ in fields}  # a field that many layers have points to none of them
+        layers = {*brief.grounding.layers, *(holders if len(holders) <= MOST_HOLDERS else ())}
         if before and before.program:
             layers.update(source.layer for source in before.program.inputs)
-            fields.update((p.name, f.name) for p in brief.shown for f in p.fields if f.name in before.program.code)
+            code = before.program.code
+            fields |= dict.fromkeys((p.name, f.name) for p in brief.shown for f in p.fields if f.name in code)
         essential = [answer for answer in self._history if answer is before or answer is self._history[-1]]
-        for detail in details(brief.shown, self._terms.descriptor, layers, fields):
-            yield detail, self._examples, self._history, attempts
-            yield detail, self._examples[:2], essential, attempts[-1:]
+        for detail in details(brief.shown, self._terms.descriptor, layers, list(fields)):
+            yield detail, examples, self._history, attempts
+            yield detail, examples[:2], essential, attempts[-1:]
         yield detail, (), essential, [replace(attempt, reply=attempt.reply[:1000]) for attempt in attempts[-1:]]
 
     def _messages(

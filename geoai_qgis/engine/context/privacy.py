@@ -29,7 +29,13 @@ _LOCATION = re.compile(
 
 def without_locations(text: str) -> str:
     """`text` with no file path, address or connection string."""
-    return _LOCATION.sub("[location]", text)
+    return text and _LOCATION.sub("[location]", text)
+
+
+def is_hidden(field: str, names: Collection[str]) -> bool:
+    """Whether `field` is one of `names`, in any case, also under the suffix that a join gives it."""
+    spellings = {field.casefold(), re.sub(r"_(x|y|left|right|\d)$", "", field).casefold()}
+    return any(name.casefold() in spellings for name in names)
 
 
 def visible(profile: Profile, level: Privacy, named: Collection[tuple[str, str, Any]] = ()) -> Profile:

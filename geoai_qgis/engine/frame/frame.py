@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+import functools
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from os import PathLike
 from typing import Any
@@ -13,7 +14,7 @@ import pandas as pd
 from geoai_qgis.engine import cache
 from geoai_qgis.engine.frame.configuration import BadArgument
 from geoai_qgis.engine.frame.result import Result, inject_code, show_history
-from geoai_qgis.engine.frame.session import Session, UnclearRequest
+from geoai_qgis.engine.frame.session import Session, UnclearRequest, hidden_in
 from geoai_qgis.engine.frame.values import type_names
 from geoai_qgis.engine.loop.author import cache_tag
 from geoai_qgis.protocol.answers import Answer
@@ -29,6 +30,22 @@ class _State:
     layer_name: str | None = None
     hidden_fields: tuple[str, ...] = ()
     session: Session = Session()  # noqa: RUF009 (it is frozen)
+
+
+def _keeping_state(method: Callable[..., Any]) -> Callable[..., Any]:
+    """GeoPandas drops the class or its metadata in some methods, and in all of them the other frame's hidden fields."""
+
+    @functools.wraps(method)
+    def keeping(self: GeoDataFrameAI, *args: Any, **options: Any) -> Any:
+        result = method(self, *args, **options)
+        if not isinstance(result, gpd.GeoDataFrame):
+            return result
+        frames = [each for each in (self, *args, *options.values()) if isinstance(each, GeoDataFrameAI)]
+        result = type(self)(result)
+        result._geoai = replace(self._state, hidden_fields=hidden_in(frames))
+        return result
+
+    return keeping
 
 
 class GeoDataFrameAI(gpd.GeoDataFrame):
@@ -64,18 +81,11 @@ class GeoDataFrameAI(gpd.GeoDataFrame):
             description or source.description, name or source.layer_name, (*source.hidden_fields, *hidden)
         )
 
-    def __finalize__(self, other: Any, method: str | None = None, **options: Any) -> GeoDataFrameAI:
-        """A field stays hidden whichever side of a merge it comes from, and under the suffix that it may get."""
-        frame = super().__finalize__(other, method=method, **options)
-        sources = (
-            [each for each in getattr(other, "input_objs", ()) if isinstance(each, GeoDataFrameAI)]
-            if method in ("merge", "concat")
-            else []
-        )
-        if hidden := {field for each in sources for field in each.hidden_fields}:
-            kept = [name for name in map(str, frame.columns) if hidden & {name, name.rpartition("_")[0]}]
-            frame._geoai = replace(frame._state, hidden_fields=tuple(kept))
-        return frame
+    dissolve = _keeping_state(gpd.GeoDataFrame.dissolve)
+    overlay = _keeping_state(gpd.GeoDataFrame.overlay)
+    merge = _keeping_state(gpd.GeoDataFrame.merge)
+    sjoin = _keeping_state(gpd.GeoDataFrame.sjoin)
+    sjoin_nearest = _keeping_state(gpd.GeoDataFrame.sjoin_nearest)
 
     @property
     def description(self) -> str | None:

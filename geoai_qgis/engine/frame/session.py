@@ -6,12 +6,13 @@ import re
 import sys
 import tempfile
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 from geoai_qgis.engine import cache
+from geoai_qgis.engine.context.privacy import is_hidden
 from geoai_qgis.engine.context.relation import last_result
 from geoai_qgis.engine.conversation import Conversation, Options
 from geoai_qgis.engine.frame.configuration import current
@@ -84,29 +85,24 @@ class Session:
         frames = enumerate((frame, *self.linked), 1)
         return from_frames([(each.layer_name or f"df_{place}", each, each.description) for place, each in frames])
 
-    def hidden_fields(self, frame: GeoDataFrameAI) -> frozenset[str]:
-        return frozenset(name for each in (frame, *self.linked) for name in each.hidden_fields)
-
     @contextmanager
     def _conversation(
         self, frame: GeoDataFrameAI, history: tuple[Answer, ...]
     ) -> Iterator[tuple[Conversation, Callable[[Answer], Any]]]:
-        configuration, hidden = current(), self.hidden_fields(frame)
+        configuration, hidden = current(), hidden_in([frame, *self.linked])
         settings = configuration.settings()
         if self.libraries is not None:
             settings = replace(settings, libraries=tuple(dict.fromkeys((*_ALWAYS_ALLOWED, *self.libraries))))
         options = Options(
             self.result_types,
             configuration.descriptor,
-            hidden,
+            frozenset(hidden),
             in_process=configuration.executor == "in_process",
             keep_arrow=True,
         )
 
         def as_layer(data: Any) -> GeoDataFrameAI:
-            # A join adds a suffix to a field that both sides have.
-            derived = [name for name in map(str, data.columns) if name in hidden or name.rpartition("_")[0] in hidden]
-            return type(frame)(data, hidden_fields=derived)
+            return type(frame)(data, hidden_fields=[name for name in data.columns if is_hidden(name, hidden)])
 
         with tempfile.TemporaryDirectory(prefix="geoai-results-", ignore_cleanup_errors=True) as results:
             conversation = Conversation(
@@ -119,6 +115,10 @@ class Session:
                 options=options,
             )
             yield conversation, lambda answer: value_of(answer, conversation.live, as_layer)
+
+
+def hidden_in(frames: Iterable[GeoDataFrameAI]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(name for frame in frames for name in frame.hidden_fields))
 
 
 class _Caller(Host):

@@ -10,6 +10,7 @@ from geoai_qgis import __version__
 from geoai_qgis.engine import cache
 from geoai_qgis.engine.context import examples, templates
 from geoai_qgis.engine.context.brief import Brief
+from geoai_qgis.engine.context.descriptors import ADescriptor, PublicDescriptor
 from geoai_qgis.engine.context.open_form import OpenForm, Terms
 from geoai_qgis.engine.context.privacy import visible
 from geoai_qgis.engine.form import Attempt, Draft, Form, Prompt
@@ -61,7 +62,9 @@ class Author:
     def replies(self, attempts: Sequence[Attempt], again: bool) -> Iterator[Reply]:
         """The next reply is sought only when the caller comes back for it, having added to `attempts`."""
         settings, host, model = self._scene.settings, self._scene.host, self.model
-        if settings.use_cache and not again and (draft := cache.recall(self.cache_key)):
+        if settings.use_cache and again:
+            cache.forget(self.cache_key)
+        elif settings.use_cache and (draft := cache.recall(self.cache_key)):
             yield Reply(cached=draft)
         model.prepare(host)
         self._turn.model = model.name
@@ -90,8 +93,7 @@ class Author:
         return cache.digest(
             __version__,
             [_schema(profile) for profile in brief.profiles],
-            [type(options.descriptor).__qualname__],
-            [options.descriptor.describe(visible(profile, "schema")) for profile in brief.profiles],
+            _wording(options.descriptor, brief.profiles),
             brief.named,
             [(answer.request, answer.program.code if answer.program else "") for answer in brief.history],
             brief.request,
@@ -133,6 +135,13 @@ class Author:
 def cache_tag(profile: Profile) -> str:
     """The same for a layer whatever is hidden or said of it."""
     return cache.digest(profile.name, profile.geometry, [(field.name, field.type) for field in profile.fields])
+
+
+def _wording(descriptor: ADescriptor, profiles: Sequence[Profile]) -> list[str]:
+    """What a programmer's descriptor makes of the layers without their statistics."""
+    if type(descriptor) is PublicDescriptor:
+        return []
+    return [type(descriptor).__qualname__, *(descriptor.describe(visible(each, "schema")) for each in profiles)]
 
 
 def _schema(profile: Profile) -> tuple[object, ...]:

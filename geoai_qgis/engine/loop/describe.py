@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from geoai_qgis.engine.context.privacy import is_hidden
 from geoai_qgis.engine.layers.profile import Profile
 from geoai_qgis.engine.loop.scene import Scene
 from geoai_qgis.protocol.answers import Finding
@@ -48,8 +49,7 @@ def describe_layers(scene: Scene, request: str) -> tuple[tuple[Profile, ...], tu
 
 
 def _hiding(profile: Profile, names: frozenset[str]) -> Profile:
-    folded = {name.casefold() for name in names}
-    fields = tuple(
-        replace(field, hidden=True) if field.name.casefold() in folded else field for field in profile.fields
-    )
+    if not names:
+        return profile
+    fields = tuple(replace(field, hidden=True) if is_hidden(field.name, names) else field for field in profile.fields)
     return replace(profile, fields=fields)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import tempfile
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +14,7 @@ from geoai_qgis.engine.loop.check import Candidate, Faulty
 from geoai_qgis.engine.loop.scene import Scene
 from geoai_qgis.engine.plans import needs
 from geoai_qgis.engine.run import RunError, RunReport, run_program
-from geoai_qgis.protocol.answers import Finding, Input, Program
+from geoai_qgis.protocol.answers import Finding, Input, Program, StepAccount
 from geoai_qgis.protocol.errors import GeoAIError
 from geoai_qgis.protocol.host import Progress
 from geoai_qgis.protocol.layers import Needs
@@ -79,7 +79,19 @@ def run_candidate(
         raise _fault(report.error, report.findings, program, brief)
     unkept = (finding for layer in layers.values() for finding in layer.findings)
     findings = (*candidate.findings, *unkept, *report.findings, *_emptiness(report))
+    report = replace(report, steps=_from_whole_layers(report.steps, program, brief))
     return Outcome(candidate, report, tuple(dict.fromkeys(findings)))
+
+
+def _from_whole_layers(steps: tuple[StepAccount, ...], program: Program, brief: Brief) -> tuple[StepAccount, ...]:
+    """A filter that was applied as a large layer was read still starts from all of that layer's rows."""
+    if not program.plan or len(steps) != len(program.plan.steps):
+        return steps
+    counts = {profile.name: profile.count for profile in brief.profiles if profile.sampled}
+    return tuple(
+        replace(account, rows_in=counts[step.args["layer"]]) if step.args.get("layer") in counts else account
+        for account, step in zip(steps, program.plan.steps, strict=True)
+    )
 
 
 def _layer_for(scene: Scene, source: Input) -> Layer:

@@ -1,0 +1,244 @@
+import pickle
+import sqlite3
+import subprocess
+import sys
+from contextlib import closing
+from pathlib import Path
+
+import folium
+import geopandas as gpd
+import pandas as pd
+import pytest
+from matplotlib.figure import Figure
+
+import geoai_qgis
+from geoai_qgis import ADescriptor, AnswerFailed, GeoAIError, GeoDataFrameAI, UnclearRequest, configure, reset_cache
+from tests.support import village
+from tests.support.village import code
+
+HOW_MANY = "How many are there?"
+COUNT = code("return len(df_1)", "df_1")
+LARGE = code("return df_1[df_1.pupils > 300]", "df_1")
+PLOT = code("return df_1.plot().figure", "df_1")
+WEB_MAP = code("import folium\nm = folium.Map()\nfolium.GeoJson(df_1.to_crs(4326)).add_to(m)\nreturn m", "df_1")
+
+
+@pytest.fixture
+def schools(library):
+    configure(executor="in_process")
+    return GeoDataFrameAI(village.schools(), description="Schools of the village")
+
+
+def test_importing_the_package_loads_nothing_heavy():
+    script = "import sys, geoai_qgis; print([m for m in sys.modules if m.startswith(('pandas', 'geoai_qgis.'))])"
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "[]"
+    assert all(hasattr(geoai_qgis, name) for name in geoai_qgis.__all__)
+
+
+@pytest.mark.parametrize(
+    "derive",
+    [
+        lambda frame: frame[frame.pupils > 200],
+        lambda frame: frame.iloc[1:3],
+        lambda frame: frame[["title", "geometry"]],
+        lambda frame: frame.cx[:, :],
+        lambda frame: frame.copy(),
+        lambda frame: frame.to_crs(4326),
+        lambda frame: frame.sort_values("title").reset_index(),
+        lambda frame: frame.merge(pd.DataFrame({"title": ["Elm"], "rank": [1]})),
+        lambda frame: frame.sjoin_nearest(village.roads()),
+        lambda frame: frame.dissolve("level"),
+        lambda frame: frame.explode(),
+        lambda frame: frame.clip(frame.total_bounds),
+        lambda frame: frame.overlay(village.schools()[["geometry"]].set_geometry(frame.buffer(5))),
+        lambda frame: pd.concat([frame, frame]),
+        lambda frame: pickle.loads(pickle.dumps(frame)),
+    ],
+)
+def test_the_class_and_its_metadata_survive(derive):
+    derived = derive(GeoDataFrameAI(village.schools(), "Village schools", name="schools", hidden_fields=["title"]))
+    assert type(derived) is GeoDataFrameAI and isinstance(derived, gpd.GeoDataFrame) and derived.crs
+    assert (derived.description, derived.layer_name, derived.hidden_fields) == (
+        "Village schools",
+        "schools",
+        ("title",),
+    )
+
+
+def test_a_geometry_column_of_another_name_stays_the_geometry():
+    assert GeoDataFrameAI(village.schools().rename_geometry("shape_")).geometry.name == "shape_"
+
+
+def test_the_readers_give_the_class(tmp_path):
+    village.schools().to_file(tmp_path / "schools.gpkg")
+    village.schools().to_parquet(tmp_path / "schools.parquet")
+    with closing(sqlite3.connect(":memory:")) as connection:
+        pd.DataFrame(village.schools().to_wkb(hex=True)).to_sql("schools", connection, index=False)
+        from_sql = geoai_qgis.read_postgis("SELECT * FROM schools", connection, "geometry", description="Schools")
+    from_file = geoai_qgis.read_file(tmp_path / "schools.gpkg", description="Schools")
+    for frame in (from_file, geoai_qgis.read_parquet(tmp_path / "schools.parquet", "Schools"), from_sql):
+        assert (type(frame), frame.description, frame.geometry.y.max()) == (GeoDataFrameAI, "Schools", 5_653_200)
+
+
+@pytest.mark.parametrize(
+    ("expression", "expected"),
+    [
+        ("df_1.pupils.sum()", 2100),
+        ("df_1.pupils.mean()", 350.0),
+        ("df_1.title.iloc[0]", "Alder"),
+        ("df_1.pupils.is_unique", True),
+        ("df_1.level.unique()", ["Elementary", "High"]),
+        ("df_1.level.value_counts().to_dict()", {"Elementary": 4, "High": 2}),
+    ],
+)
+def test_a_plain_value_comes_back_as_its_python_type_and_displays_as_itself(schools, library, expression, expected):
+    library.script(code(f"return {expression}", "df_1"))
+    result = schools.chat("Tell me something")
+    assert (result.value, type(result.value), repr(result)) == (expected, type(expected), repr(expected))
+
+
+def test_tables_and_several_layers_come_back(schools, library):
+    library.script(
+        code("return df_1.groupby('level').pupils.sum().reset_index()", "df_1"),
+        code("return {'first': df_1.head(1), 'rest': df_1.tail(5), 'total': 6}", "df_1"),
+    )
+    table = schools.chat("Sum the pupils by level")
+    assert type(table.value) is pd.DataFrame and table.value.values.tolist() == [["Elementary", 1400], ["High", 700]]
+    assert "<table" in table._repr_html_()
+    parts = schools.chat("Split it up").value
+    assert (type(parts["first"]), len(parts["rest"]), parts["total"]) == (GeoDataFrameAI, 5, 6)
+
+
+def test_figures_and_maps_are_live_only_in_process(schools, library):
+    library.script(PLOT, WEB_MAP)
+    figure = schools.chat("Plot it", return_type=Figure)
+    assert isinstance(figure.value, Figure) and figure._repr_png_().startswith(b"\x89PNG")
+    assert isinstance(schools.chat("Make a web map", return_type=folium.Map).value, folium.Map)
+    configure(executor="sandbox")
+    assert schools.execute()._repr_html_().startswith('<iframe sandbox="allow-scripts"')
+
+
+def test_a_frame_result_starts_afresh_and_serves_as_a_frame(schools, library):
+    library.script(LARGE, COUNT, code("return len(df_1) - len(df_2)", "df_1, df_2"))
+    large = schools.chat("Keep those with over 300 pupils")
+    assert (large.value.history, large.value.code, large.value.crs, len(schools)) == ((), None, village.UTM, 6)
+    assert large.chat(HOW_MANY).value == 3
+    assert schools.chat("How many more are in the first?", large).value == 3
+    assert len(GeoDataFrameAI(large)) == 3
+
+
+def test_improve_keeps_what_is_not_given_again_and_chat_does_not(schools, library):
+    both = code("return len(df_1) + len(df_2)", "df_1, df_2")
+    library.script(
+        both, code("return 'seven'", "df_1, df_2"), code("import folium\nreturn 7", "df_1, df_2"), both, PLOT
+    )
+    schools.chat("Count both", village.roads(), return_type=int, provided_libraries=["numpy"])
+    assert (schools.improve("Once more").value, library.calls, len(schools.history)) == (7, 4, 2)
+    schools.chat("Plot it")
+    assert len(schools.history) == 1 and "df_2" not in library.requests[-1].text
+
+
+def test_a_result_goes_on_from_its_own_place(schools, library):
+    library.script(COUNT, PLOT, COUNT)
+    count = schools.chat(HOW_MANY)
+    schools.chat("Plot it")
+    count.improve("Once more")
+    assert [answer.request for answer in schools.history] == [HOW_MANY, "Once more"]
+
+
+def test_execute_reruns_on_the_data_as_it_is_and_changes_nothing(schools, library, capsys):
+    library.script(COUNT)
+    result = schools.chat(HOW_MANY)
+    history = schools.history
+    schools.drop(index=0, inplace=True)
+    assert (schools.execute(), schools.head(2).execute(), result.value) == (5, 2, 6)
+    assert (schools.history, schools.code, library.calls) == (history, result.code, 1)
+    assert schools.inspect() in capsys.readouterr().out and HOW_MANY in result.inspect()
+
+
+def test_in_safe_mode_nothing_runs_until_execute(schools, library):
+    configure(safe_mode=True)
+    library.default = code("df_1.to_file('ran.geojson')", "df_1")
+    result = schools.chat("Export it to ran.geojson")
+    assert result.value is None and "to_file" in repr(result) and not Path("ran.geojson").exists()
+    assert not schools.chat("Export it to ran.geojson").cached
+    schools.execute()
+    Path("ran.geojson").unlink()
+    assert schools.chat("Export it to ran.geojson").cached and not Path("ran.geojson").exists()
+
+
+def test_a_failure_carries_the_last_code_and_leaves_the_conversation(schools, library):
+    library.script(COUNT).default = code("return df_1.nothing", "df_1")
+    schools.chat(HOW_MANY)
+    with pytest.raises(AnswerFailed, match="nothing") as failure:
+        schools.improve("Once more")
+    assert "df_1.nothing" in failure.value.code and (library.calls, schools.execute()) == (7, 6)
+
+
+def test_a_question_is_raised_and_improve_answers_it(schools, library):
+    library.script({"question": "How large?"}, LARGE)
+    with pytest.raises(UnclearRequest, match="How large"):
+        schools.chat("Keep the large ones")
+    assert len(schools.improve("Over 300 pupils").value) == 3
+
+
+def test_a_doubt_is_a_warning(schools, library):
+    library.default = code("return df_1.to_crs(4326).buffer(500)", "df_1")
+    with pytest.warns(UserWarning, match="degrees") as caught:
+        assert schools.chat("Buffer by 500 m").status == "needs_review"
+    assert caught[-1].filename == __file__
+
+
+def test_the_cache_is_reset_for_a_chat_a_frame_or_everything(schools, library):
+    library.default = COUNT
+    roads = GeoDataFrameAI(village.roads())
+
+    def hits():
+        return [
+            frame.chat(asked).cached for frame, asked in ((roads, HOW_MANY), (schools, "Count"), (schools, HOW_MANY))
+        ]
+
+    hits()
+    schools.reset_cache(chat_wise=True)
+    assert hits() == [True, True, False]
+    schools.reset_cache(chat_wise=False)
+    assert hits() == [True, False, False]
+    reset_cache()
+    assert hits() == [False, False, False]
+
+
+def test_a_descriptor_words_the_layer_within_the_privacy_level(schools, library):
+    class Terse(ADescriptor):
+        def describe(self, profile):
+            return f"TERSE {profile.name} {[(field.name, field.values) for field in profile.fields]}"
+
+    library.default = COUNT
+    schools.chat(HOW_MANY)
+    configure(descriptor=Terse(), privacy="schema")
+    schools.chat(HOW_MANY)
+    assert "TERSE df_1 [('title', ()), ('level', ()), ('pupils', ())]" in library.requests[1].text
+
+
+def test_a_hidden_field_stays_hidden_in_results_and_merges(library):
+    configure(executor="in_process", privacy="sample")
+    library.script(LARGE, COUNT, COUNT)
+    schools = GeoDataFrameAI(village.schools(), hidden_fields=["title"])
+    schools.chat("Keep those with over 300 pupils").chat(HOW_MANY)
+    GeoDataFrameAI(village.schools().assign(title="other")).merge(schools.assign(n=1), on="geometry").chat(HOW_MANY)
+    assert library.calls == 3 and b"Dogwood" not in library.raw and b"Alder" not in library.raw
+
+
+@pytest.mark.parametrize(
+    ("mistake", "cause"),
+    [
+        (lambda frame: frame.execute(), "chat"),
+        (lambda frame: frame.chat(HOW_MANY, "roads.gpkg"), "not a str"),
+        (lambda frame: frame.chat(HOW_MANY, return_type=bytes), "not a result type"),
+        (lambda frame: GeoDataFrameAI(frame, hidden_fields=["titel"]), "titel"),
+        (lambda frame: configure(safemode=True), "safe_mode"),
+        (lambda frame: configure(privacy="none"), "schema, summary, sample"),
+    ],
+)
+def test_a_mistake_is_named(schools, mistake, cause):
+    with pytest.raises(GeoAIError, match=cause):
+        mistake(schools)
