@@ -18,10 +18,11 @@ from pathlib import Path
 
 from geoai_qgis.engine.sample import write_town
 from geoai_qgis.plugin.client import EngineClient
+from geoai_qgis.protocol.answers import Answer
 from geoai_qgis.protocol.commands.chat import Ask
 from geoai_qgis.protocol.errors import Stopped
 from geoai_qgis.protocol.host import Host, Progress
-from geoai_qgis.protocol.layers import LayerSpec, Project, Source
+from geoai_qgis.protocol.layers import Field, LayerSpec, Project, Source
 from tests.support.model_server import ModelServer
 from tests.support.processes import descendants
 
@@ -55,9 +56,12 @@ class _StopsAtFirstStep(Host):
 def soak(requests: int, folder: Path, every: int) -> Iterator[Use]:
     """Yields the use after every `every` rounds."""
     schools = next(path for path in write_town(folder / "town") if path.stem == "schools")
-    layer = LayerSpec("schools", "schools", "1", "point", source=Source(str(schools)))
+    layer = LayerSpec(
+        "schools", "schools", "1", "point", 14, (Field("school", "text"),), "EPSG:4326", source=Source(str(schools))
+    )
     (temporary := folder / "temporary").mkdir()
     client = EngineClient(sys.executable, {"GEOAI_HOME": str(folder / "home"), "TMPDIR": str(temporary)})
+    answers: list[Answer] = []
     with ModelServer() as server:
 
         def ask(request: str, *replies: object, host: Host | None = None) -> str:
@@ -67,6 +71,7 @@ def soak(requests: int, folder: Path, every: int) -> Iterator[Use]:
                 answer = client.call(dataclasses.replace(command, again=bool(replies)), host)
             except Stopped:
                 return "stopped"
+            answers.append(answer)
             return "cached" if answer.cached else answer.status
 
         slowest_stop = 0.0
@@ -84,8 +89,9 @@ def soak(requests: int, folder: Path, every: int) -> Iterator[Use]:
                 ]
                 slowest_stop = max(slowest_stop, time.monotonic() - stopper.pressed)
                 if statuses != ["ok", "cached", "ok", "ok", "failed", "stopped"]:
-                    raise RuntimeError(f"round {number} came to {statuses}")
+                    raise RuntimeError(f"round {number} came to {[(a.status, a.message, a.findings) for a in answers]}")
                 server.requests.clear()
+                answers.clear()
                 if number in (*range(_WARM_UP_ROUNDS, number + 1, every), requests // ROUND):
                     use = _settled_use(client, number * ROUND, temporary)
                     yield dataclasses.replace(use, slowest_stop_ms=round(slowest_stop * 1000))

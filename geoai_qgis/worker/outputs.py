@@ -19,7 +19,7 @@ import shapely
 from geoai_qgis.operations.account import report
 from geoai_qgis.protocol.answers import Finding, Origin, Output
 from geoai_qgis.protocol.jobs import MOST_OUTPUTS, Job, result_file
-from geoai_qgis.protocol.layers import Geometry
+from geoai_qgis.protocol.layers import GEOMETRY_KIND, Geometry
 from geoai_qgis.protocol.text import tr
 from geoai_qgis.protocol.wire import MEGABYTE
 from geoai_qgis.worker.frames import Loaded, to_table
@@ -83,9 +83,7 @@ def _write(name: str, value: Any, number: int, folder: Path, inputs: Mapping[str
 def _write_rows(name: str, frame: pd.DataFrame, number: int, folder: Path, inputs: Mapping[str, Loaded]) -> Output:
     output = Output(name, "table", rows=len(frame))
     if isinstance(frame, gpd.GeoDataFrame):
-        output = Output(
-            name, "layer", rows=len(frame), geometry=_geometry(frame if len(frame) else _most_alike(frame, inputs))
-        )
+        output = Output(name, "layer", rows=len(frame), geometry=_geometry(frame, inputs))
     wkb = None
     if subset := find_subset(frame, inputs):
         source = inputs[subset.input]
@@ -101,15 +99,19 @@ def _write_rows(name: str, frame: pd.DataFrame, number: int, folder: Path, input
     return output
 
 
-def _most_alike(empty: gpd.GeoDataFrame, inputs: Mapping[str, Loaded]) -> gpd.GeoDataFrame:
-    """An empty result takes the geometry type of the input whose fields it has."""
-    layers = [loaded.frame for loaded in inputs.values() if isinstance(loaded.frame, gpd.GeoDataFrame)]
-    return max(layers, key=lambda layer: len(set(layer.columns) & set(empty.columns)), default=empty)
-
-
-def _geometry(frame: gpd.GeoDataFrame) -> Geometry:
-    kinds = {_BY_TYPE_ID[kind] for kind in pd.unique(shapely.get_type_id(frame.geometry.to_numpy())) if kind >= 0}
+def _geometry(result: gpd.GeoDataFrame, inputs: Mapping[str, Loaded]) -> Geometry:
+    """A result with no geometry to tell by takes the type of the input whose fields it has."""
+    kinds = _kinds(result)
+    layers = [loaded for loaded in inputs.values() if isinstance(loaded.frame, gpd.GeoDataFrame)]
+    if not kinds and layers:
+        alike = max(layers, key=lambda loaded: len(set(loaded.frame.columns) & set(result.columns)))
+        declared = (alike.table.schema.metadata or {}).get(GEOMETRY_KIND, b"")
+        kinds = _kinds(alike.frame) or {kind for kind in _BY_TYPE_ID if kind.encode() == declared}
     return kinds.pop() if len(kinds) == 1 else "mixed"
+
+
+def _kinds(frame: gpd.GeoDataFrame) -> set[Geometry]:
+    return {_BY_TYPE_ID[kind] for kind in pd.unique(shapely.get_type_id(frame.geometry.to_numpy())) if kind >= 0}
 
 
 def _json_value(value: Any) -> Any:

@@ -19,6 +19,7 @@ from geoai_qgis.protocol.errors import GeoAIError, Stopped
 from geoai_qgis.protocol.home import PACKAGE, resource_folder
 from geoai_qgis.protocol.host import Host
 from geoai_qgis.protocol.layers import LayerSpec, Project, Source
+from geoai_qgis.protocol.rows import Batch, write_batches
 from geoai_qgis.protocol.settings import Settings
 from tests.support.model_server import Stall
 from tests.support.processes import descendants, eventually, running
@@ -61,11 +62,14 @@ class Face(Host):
         self.threads.add(threading.current_thread())
         if self.at == "rows":
             self.act(self)
-        return Source(str(shutil.copy(self.source, self.source.with_name(f"{os.urandom(4).hex()}.gpkg"))))
+        shapes = list(gpd.read_file(self.source).geometry.to_wkb())
+        with (path := self.source.with_name(os.urandom(4).hex())).open("wb") as file:
+            write_batches(file, iter([Batch([1, 2, 3, 4], {}, shapes)]), str)
+        return Source(str(path))
 
 
 def command(code, source):
-    layer = LayerSpec("id", "schools", os.urandom(4).hex(), "point", 4)
+    layer = LayerSpec("id", "schools", os.urandom(4).hex(), "point", 4, crs="EPSG:32611")
     project = Project(results=str(source.parent / "results"))
     return Run(Program(code, (Input("schools", "schools"),)), (layer,), project, Settings())
 
@@ -76,7 +80,7 @@ def results_of(source):
 
 def test_a_run_asks_the_host_on_the_calling_thread_and_gives_a_layer(client, source):
     answer = client.call(command(COPY, source), face := Face(source))
-    assert answer.status == "ok"
+    assert (answer.status, answer.message) == ("ok", "")
     assert len(gpd.read_file(answer.outputs[0].path)) == 4
     assert face.threads == {threading.current_thread()}
 

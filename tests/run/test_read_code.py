@@ -2,9 +2,11 @@ import pytest
 
 from geoai_qgis.engine.form import Rejected
 from geoai_qgis.engine.layers.profile import FieldProfile, Profile
+from geoai_qgis.engine.plans import compile_plan, load_catalogue
 from geoai_qgis.engine.run import read_code
 from geoai_qgis.engine.run.code import only_operations
 from geoai_qgis.protocol.answers import Constant
+from geoai_qgis.protocol.plans import Plan, Step
 from geoai_qgis.protocol.settings import LIBRARIES
 
 PROFILES = (
@@ -76,6 +78,17 @@ def test_forgotten_imports_are_added_so_that_the_code_stands_alone():
     assert namespace["execute"](None) == [4, 6]
     assert "shapely" not in code
     assert read(code).code == code
+
+
+def test_a_compiled_plan_counts_as_a_plan():
+    where = [{"field": "kind", "test": "in", "value": ["a", "b"]}]
+    steps = (
+        Step("filter", {"layer": "schools", "where": where}, "some"),
+        Step("near", {"layer": "some", "other": "roads", "distance": "5 m"}, "close"),
+        Step("export", {"layer": "close", "file": "a.gpkg"}, "file"),
+        Step("centroids", {"layer": "roads"}, "middles"),
+    )
+    assert only_operations(compile_plan(Plan(steps), PROFILES, load_catalogue()).code)
 
 
 def test_an_example_call_after_the_function_is_dropped():

@@ -111,7 +111,7 @@ def test_a_traceback_holds_only_the_program_s_own_text(scratch, tmp_path):
 def test_exported_text_is_no_formula_in_a_spreadsheet(run):
     report = run(
         """
-        table = pd.DataFrame({"=head": ["=1+1", "@a, b", "-2+3", "a\\n=b"], "n": [-1.5, -2, 3, 4]})
+        table = pd.DataFrame({"=head": ["=1+1", "@a, b", "-2+3", "a\\n=b", "a;-b;=c"], "n": [-1.5, -2, 3, 4, 5]})
         table.to_csv("a.csv", index=False)
         table.to_excel("a.xlsx", index=False)
         """
@@ -123,6 +123,7 @@ def test_exported_text_is_no_formula_in_a_spreadsheet(run):
             ["'@a, b", "-2.0"],
             ["'-2+3", "3.0"],
             ["a\n=b", "4.0"],
+            ["a;-b;'=c", "5.0"],
         ]
     cell = openpyxl.load_workbook(report.outputs[1].path).active["A2"]
     assert (cell.value, cell.data_type) == ("=1+1", "s")

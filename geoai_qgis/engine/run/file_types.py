@@ -129,7 +129,7 @@ def _without(pattern: re.Pattern[bytes]) -> Callable[[Path], bool]:
     return lambda path: not pattern.search(path.read_bytes())
 
 
-_TEXT = rb"(?!\s*[<{]|SQLite format|PK\x03\x04|II\*|MM\x00)"
+_TEXT = rb"(?!\s*[<{]|SQLite format|PK\x03\x04|II\*|MM\x00|\xff\xfe|\xfe\xff)"
 _XML = rb"\s*(<\?xml[^>]*>\s*)?"
 
 #: By extension: how the file must begin, and what else it must pass.

@@ -19,11 +19,16 @@ def defuse_csv(path: Path) -> bool:
     """Put an apostrophe before text that starts like a formula. Every other byte stays."""
     content = path.read_bytes()
     bom = _BOM if content.startswith(_BOM) else b""
-    path.write_bytes(bom + _CELL.sub(_as_text, content[len(bom) :]))
+    header = content.partition(b"\n")[0]
+    separator = max(b",;\t", key=header.count)
+    path.write_bytes(bom + _CELL.sub(lambda cell: _as_text(cell, separator), content[len(bom) :]))
     return True
 
 
-def _as_text(cell: re.Match[bytes]) -> bytes:
+def _as_text(cell: re.Match[bytes], separator: int) -> bytes:
+    inside_a_value = cell.start() and cell.string[cell.start() - 1] not in (separator, *b"\r\n")
+    if inside_a_value and not cell[0].startswith(b"="):  # "a; -b" is common, and must stay as it is
+        return cell[0]
     quote = b'"' if cell[0].startswith(b'"') else b""
     text = cell[0][len(quote) :]
     if _FORMULA.match(text) and not _NUMBER.fullmatch(text.removesuffix(quote)):
