@@ -43,14 +43,15 @@ def test_advice_names_the_line_at_fault():
 
 
 def test_a_bow_tie_is_repaired_into_its_two_triangles_and_counted():
-    result, findings = run("return plots[plots.is_valid]")
+    result, findings = run("usable = plots.is_valid\nreturn plots[usable]")
     assert result.area.tolist() == [2 * (100 * 50 / 2), 100 * 100]
     assert set(result.geom_type) <= {"Polygon", "MultiPolygon"}
-    assert messages(findings, "repaired") == ["Repaired 1 invalid geometries of plots."]
+    assert messages(findings, "repaired") == ["1 invalid geometries of plots were repaired."]
 
 
 def test_code_that_looks_for_invalid_geometries_finds_them():
-    result, _ = run("return plots[~plots.is_valid]")
+    result, findings = run("return plots[~plots.is_valid]")
+    assert messages(findings, "invalid")[0].startswith("1 invalid")
     assert result["plot"].tolist() == ["a"]
 
 
@@ -155,3 +156,15 @@ def test_a_polygon_kept_out_of_a_total_by_a_sliver_is_doubted():
     zone = "shapely.box(538_000, 4_463_600, 538_999, 4_464_000)"  # one metre short of two whole tracts
     _, findings = run(f"return int(tracts[tracts.within({zone})].people.sum())")
     assert "sliver" in messages(findings, "partly_covered")[0]
+
+
+def test_a_polygon_that_repair_leaves_without_area_keeps_its_row_and_is_doubted():
+    flat = gpd.GeoDataFrame(geometry=[shapely.Polygon([(0, 0), (1, 1), (2, 2)])], crs=4326)
+    result, findings = run("return sites", frames={"sites": flat})
+    assert len(result) == 1
+    assert [each.code for each in findings if each.severity == "doubt"] == ["collapsed"]
+
+
+def test_a_geodesic_circle_drawn_around_the_origin_is_not_taken_for_degrees():
+    circle = "gpd.GeoSeries([shapely.Point(0, 0).buffer(1e5)], crs='+proj=aeqd +lon_0=15 +lat_0=5')"
+    assert run(f"return countries.clip({circle}.to_crs(4326))", "100 km", ["km"])[1] == []

@@ -89,7 +89,7 @@ class Atlas:
         crs, points = label_of(operand), sample_points(operand)
         if not len(points):
             return None
-        if crs is None:
+        if crs is None and np.abs(points).max() > 1e-6:  # a shape drawn around the origin is waiting to be placed
             crs = self._crs_of(points)
         return Place(crs, points) if crs is not None and on_earth(crs) else None
 

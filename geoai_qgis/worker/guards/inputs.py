@@ -11,7 +11,7 @@ from pyproj import CRS
 
 from geoai_qgis.protocol.answers import Finding
 from geoai_qgis.protocol.text import tr
-from geoai_qgis.worker.guards.atlas import geometries, sample_points, spread
+from geoai_qgis.worker.guards.atlas import geometries, sample_points
 from geoai_qgis.worker.guards.ground import crs_name, on_earth, to_lonlat
 
 #: A CRS is often used somewhat beyond its stated area, as when one UTM zone serves a whole country.
@@ -60,21 +60,6 @@ def check_output(layer: Any) -> Finding | None:
         )
         return Finding("crs_contradicted", "doubt", message, advice)
     return None
-
-
-def repair(name: str, layer: gpd.GeoDataFrame) -> Finding | None:
-    """Repair a layer's invalid polygons in place. They stay polygons, and every row stays."""
-    shapes = geometries(layer)
-    if not (shapely.get_dimensions(shapes[spread(len(shapes), 1000)]) == 2).any():
-        return None
-    invalid = ~shapely.is_valid(shapes) & (shapely.get_dimensions(shapes) == 2)
-    if not invalid.any():
-        return None
-    shapes = shapes.copy()
-    shapes[invalid] = shapely.make_valid(shapes[invalid], method="structure", keep_collapsed=False)
-    layer[layer.active_geometry_name] = gpd.array.from_shapely(shapes, crs=layer.crs)
-    message = tr("Repaired {count} invalid geometries of {layer}.", count=int(invalid.sum()), layer=name)
-    return Finding("repaired", "note", message)
 
 
 def _is_infinite(layer: Any) -> bool:

@@ -25,7 +25,7 @@ class Source:
         self.parents = {child: node for node in self.nodes for child in ast.iter_child_nodes(node)}
         constants = [node.value for node in self.nodes if isinstance(node, ast.Constant)]
         self.numbers = {float(each) for each in constants if isinstance(each, int | float) and 0 < each < 1e15}
-        self.words = {word for node in self.nodes if (word := _word(node))}
+        self.words = {word for node in self.nodes if (word := word_of(node))}
 
     def use(self, site: Site, kept: Collection[object] | None) -> Use:
         """What becomes of the number made at `site`. `kept` are the result's columns; None: any may be kept."""
@@ -35,19 +35,8 @@ class Source:
                 return _Flow(self, kept).follow(node)
         return Use.ABSOLUTE
 
-    def examines_validity(self) -> bool:
-        """Does the code look for invalid geometries, other than to drop them with `layer[layer.is_valid]`?"""
-        for node in self.nodes:
-            if _word(node) in ("is_valid", "is_valid_reason", "explain_validity"):
-                parent = self.parents[node]
-                while isinstance(parent, ast.BinOp):
-                    parent = self.parents[parent]
-                if not isinstance(parent, ast.Subscript):
-                    return True
-        return False
 
-
-def _word(node: ast.AST) -> str:
+def word_of(node: ast.AST) -> str:
     match node:
         case ast.Name(id=word) | ast.Attribute(attr=word) | ast.Constant(value=str(word)) | ast.keyword(arg=str(word)):
             return word
@@ -111,17 +100,17 @@ class _Flow:
         if name in self._seen:
             return []
         self._seen.add(name)
-        return [node for node in self._source.nodes if _word(node) == name]
+        return [node for node in self._source.nodes if word_of(node) == name]
 
     def _method(self, node: ast.AST) -> str:
         """The name of the call that `node` is an argument of."""
         while isinstance(node := self._source.parents[node], ast.List | ast.keyword):
             pass
-        return _word(node.func) if isinstance(node, ast.Call) else ""
+        return word_of(node.func) if isinstance(node, ast.Call) else ""
 
     def _is_measure(self, expression: ast.AST, depth: int = 3) -> bool:
         """Is this a measurement too, or a variable or column that was given one?"""
-        words = {_word(node) for node in ast.walk(expression)} - {""}
+        words = {word_of(node) for node in ast.walk(expression)} - {""}
         if any(isinstance(node, ast.Attribute) and node.attr in _MEASURES for node in ast.walk(expression)):
             return True
         for node in self._source.nodes if depth else ():
@@ -135,7 +124,7 @@ class _Flow:
         return False
 
     def _makes_frame(self, value: ast.AST) -> bool:
-        return any(_word(node) in ("assign", "overlay", "sjoin", "merge") for node in ast.walk(value))
+        return any(word_of(node) in ("assign", "overlay", "sjoin", "merge") for node in ast.walk(value))
 
 
 def _worst(uses: Iterable[Use]) -> Use:

@@ -23,10 +23,10 @@ from geoai_qgis.worker.guards.patches import Patches, observe
 from geoai_qgis.worker.guards.scene import Scene
 from geoai_qgis.worker.guards.source import Source
 from geoai_qgis.worker.guards.totals import Totals
+from geoai_qgis.worker.guards.validity import check_validity, examines_validity
 
 #: Patches hold for the whole process, so runs in the caller's own process take turns.
 _TURN = threading.RLock()
-_ABOUT_VALIDITY = re.compile(r"v[aá]lid|gültig", re.I)
 _NAMES_A_CRS = re.compile(r"\b(epsg|wgs|nad|etrs|utm)", re.I)
 
 
@@ -68,15 +68,16 @@ def watching(
         return
 
     source = Source(code)
-    if not source.examines_validity() and not ("is_valid" in source.words and _ABOUT_VALIDITY.search(request)):
-        for name, layer in layers.items():
-            if repaired := inputs.repair(name, layer):
-                report(repaired)
+    repair = not examines_validity(source, request)
+    for name, layer in layers.items():
+        for finding in check_validity(name, layer, repair=repair):
+            report(finding)
     placed = [name for name, layer in layers.items() if name not in doubts and on_earth(layer.crs)]
     scene = Scene(frames, placed, source, request, units)
     with _TURN, Patches(filename) as patches:
         measuring, joins = Measuring(scene, patches), Joins(scene, patches)
-        Combining(scene, patches), Keys(scene, patches), Totals(scene, patches)
+        for guard in (Combining, Keys, Totals):
+            guard(scene, patches)
         try:
             yield watch
         finally:
