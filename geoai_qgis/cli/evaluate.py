@@ -6,8 +6,8 @@ import argparse
 import sys
 from pathlib import Path
 
+from geoai_qgis.cli.terminal import Terminal
 from geoai_qgis.protocol.errors import GeoAIError
-from geoai_qgis.protocol.host import Host, Progress
 from geoai_qgis.protocol.settings_file import load_settings
 from geoai_qgis.protocol.text import tr
 
@@ -19,18 +19,6 @@ def add_command(subparsers: argparse._SubParsersAction) -> None:
     parser.add_argument("--json", action="store_true", help=tr("print the results as one JSON object"))
     parser.add_argument("--out", metavar="DIR", type=Path, help=tr("the folder for the report and its JSON"))
     parser.set_defaults(run=run)
-
-
-class _SetupOnStderr(Host):
-    """Shows the download and start of a local model, which can take minutes."""
-
-    shown = ""
-
-    def progress(self, progress: Progress) -> None:
-        line = progress.text + (f" {progress.fraction:.0%}" if progress.fraction else "")
-        if progress.stage == "setup" and line != self.shown:
-            self.shown = line
-            print(line, file=sys.stderr)
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -48,7 +36,7 @@ def run(arguments: argparse.Namespace) -> int:
         print(error, file=sys.stderr)
         return 2
     page = report_path(Path(arguments.suite).stem, arguments.out)
-    for evaluation in evaluate(suite, load_settings(), _SetupOnStderr()):
+    for evaluation in evaluate(suite, load_settings(), Terminal()):
         # Written after every case, so that a run that is cut short loses nothing.
         write_report(evaluation, page)
         case = evaluation.cases[-1]
