@@ -14,6 +14,9 @@ Extent = tuple[float, float, float, float]
 #: The column of an Arrow input that holds each row's feature id. The worker sets it aside before code runs.
 ID_COLUMN = "geoai_fid"
 
+#: The key, in an Arrow input's metadata, of the `Geometry` that the layer declares. A layer with no rows shows none.
+GEOMETRY_KIND = b"geoai:geometry"
+
 #: What a field named `geometry` is called in the engine, where that name is taken. Results get the old name back.
 GEOMETRY_FIELD = "geometry_attribute"
 

@@ -1,8 +1,15 @@
-"""Telling whether a layer's file has changed."""
+"""Telling whether a layer's source has changed."""
 
 from __future__ import annotations
 
 from pathlib import Path
+
+from geoai_qgis.protocol.errors import GeoAIError
+from geoai_qgis.protocol.text import tr
+
+
+def source_lost(title: str) -> GeoAIError:
+    return GeoAIError(tr("The source of {layer} changed or was lost during the request. Ask again.", layer=title))
 
 
 def file_version(path: str) -> str:

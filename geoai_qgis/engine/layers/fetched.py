@@ -5,6 +5,7 @@ from __future__ import annotations
 import base64
 import datetime
 import json
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -12,11 +13,11 @@ from typing import Any
 import pyarrow as pa
 
 from geoai_qgis.engine.layers.columns import assemble, datetimes, engine_name, json_column
-from geoai_qgis.engine.layers.files import FileReader, Unreadable
+from geoai_qgis.engine.layers.files import FileReader, Unreadable, spec_of
 from geoai_qgis.engine.layers.reader import Reader, Rows
 from geoai_qgis.protocol.answers import Finding
 from geoai_qgis.protocol.host import Host
-from geoai_qgis.protocol.layers import Field, LayerSpec, RowsWanted, Source
+from geoai_qgis.protocol.layers import ID_COLUMN, Field, LayerSpec, RowsWanted, Source
 from geoai_qgis.protocol.rows import BYTES, read_batches
 from geoai_qgis.protocol.text import tr
 
@@ -29,16 +30,17 @@ class QgisReader(Reader):
     spec: LayerSpec
 
     def survey(self, host: Host) -> Source | None:
-        if self.spec.source or not (self.spec.volatile or self.spec.count < 0):
+        if (source := self.spec.source) and source.path.lower().endswith((".gpkg", ".shp")):
+            with suppress(Unreadable):  # QGIS's count may be a guess, or from before another program wrote
+                return Source("", count=spec_of(source, self.spec.title).count)
+        if not (self.spec.volatile or self.spec.count < 0):
             return None
         return host.fetch_rows(RowsWanted(self.spec.id, survey=True))
 
     def read(self, wanted: RowsWanted, host: Host) -> Rows:
         if source := self.spec.source:
-            try:
+            with suppress(Unreadable):  # QGIS has its own GDAL, and it shows the layer
                 return FileReader(self.spec, source).read(wanted, host)
-            except Unreadable:
-                pass  # QGIS has its own GDAL, and it shows the layer
         path = Path(host.fetch_rows(wanted).path)
         try:
             return self._load(path, wanted, host)
@@ -62,8 +64,10 @@ class QgisReader(Reader):
         columns = [(field.name, _column(spec.title, field, values.pop(field.name), findings)) for field in fields]
         shapes = None
         if wanted.geometry and spec.geometry != "none":
-            shapes = pa.chunked_array(chunks, pa.large_binary())
-        return assemble(spec.title, columns, pa.chunked_array([ids], pa.int64()), shapes, spec.crs, findings)
+            shapes = pa.chunked_array([pa.concat_arrays(chunks)] if chunks else [], pa.large_binary())
+        rows = assemble(spec.title, columns, pa.chunked_array([ids], pa.int64()), shapes, spec.crs, findings)
+        # QGIS gives a selection in no particular order.
+        return Rows(rows.table.sort_by(ID_COLUMN), rows.findings) if spec.selection_of else rows
 
 
 def _column(title: str, field: Field, values: list[Any], findings: list[Finding]) -> pa.ChunkedArray:

@@ -80,9 +80,12 @@ def fingerprint(frame: pd.DataFrame) -> str:
 class FrameReader(Reader):
     title: str
     load: Callable[[], tuple[pd.DataFrame, Sequence[Finding]]]
+    is_loaded: bool = False  # otherwise a sample would cost as much as all the rows, so it gives them all
 
     def read(self, wanted: RowsWanted, host: Host) -> Rows:
         frame, notes = self.load()
+        if self.is_loaded and wanted.limit:
+            frame = frame.iloc[np.sort(np.random.default_rng(0).choice(len(frame), wanted.limit, replace=False))]
         geometry = _geometry_name(frame)
         findings = list(notes)
         # A named index, as a dissolve leaves it, holds data.

@@ -20,7 +20,8 @@ from geoai_qgis.engine.layers.reader import GEOMETRY, Reader, Rows, field_names
 from geoai_qgis.engine.layers.statistics import describe
 from geoai_qgis.protocol.answers import Finding
 from geoai_qgis.protocol.host import Host, Progress
-from geoai_qgis.protocol.layers import ID_COLUMN, LayerSpec, Needs, RowsWanted
+from geoai_qgis.protocol.layers import GEOMETRY_KIND, ID_COLUMN, LayerSpec, Needs, RowsWanted
+from geoai_qgis.protocol.sources import source_lost
 from geoai_qgis.protocol.text import tr
 
 #: Up to this many features a layer is read whole, once. A larger one is described from a sample and read as needed.
@@ -48,7 +49,7 @@ class Layer:
         self.findings: tuple[Finding, ...] = ()  # about the rows last handed out: what could not be kept
         self.path = spec.file or (spec.source.path if spec.source else "")  # the file that it comes from, if any
         self._spec, self._reader, self._selection_of = spec, reader, selection_of
-        self._surveyed = False
+        self._surveyed, self._is_counted = False, spec.count < 0
 
     def profile(self, host: Host) -> Profile:
         profile = self._description(host).profile
@@ -139,6 +140,12 @@ class Layer:
             return wider
         rows = self._reader.read(RowsWanted(self.id, needs), host)
         whole = rows.table.num_rows == self._spec.count
+        # A database that breaks off just stops sending rows. A second count tells that from rows deleted meanwhile.
+        if self._is_counted and not needs.where and rows.table.num_rows < self._spec.count:
+            again = self._reader.survey(host)
+            if again and rows.table.num_rows < again.count:
+                raise source_lost(self.title)
+        rows = replace(rows, table=rows.table.replace_schema_metadata({GEOMETRY_KIND: self._spec.geometry}))
         return converted.keep(self.id, self.version, () if whole else needs.where, rows)
 
     def _widen(self, old: Conversion, fields: tuple[str, ...], host: Host) -> Conversion | None:

@@ -59,7 +59,7 @@ def from_frames(frames: Iterable[tuple[str, pd.DataFrame, str | None]]) -> tuple
         version = fingerprint(frame)
         spec = LayerSpec(f"frame {version}", title, version, count=len(frame), description=description or "")
         # Copy-on-write makes this cheap, and the layer stays the version that it says it is.
-        layers.append((spec, FrameReader(title, partial(_as_it_is, frame.copy(deep=False)))))
+        layers.append((spec, FrameReader(title, partial(_as_it_is, frame.copy(deep=False)), is_loaded=True)))
     return _named(layers)
 
 

@@ -30,7 +30,8 @@ def by_geometry(table: pa.Table, shapes: pa.ChunkedArray, expected: Geometry) ->
     pieces = {row: _pieces(geometries[row]) for row in np.flatnonzero((types == wkb.COLLECTION) & ~blank)}
     columns: dict[Geometry, np.ndarray] = {}
     for dimension, (name, members) in enumerate(wkb.KINDS.items()):
-        column = np.where(np.isin(types, members) & ~blank, geometries, None)
+        column = geometries.copy()
+        column[blank | ~np.isin(types, members)] = None
         for row, parts in pieces.items():
             if len(own := parts[shapely.get_dimensions(parts) == dimension]):
                 column[row] = _GATHER[name](own)

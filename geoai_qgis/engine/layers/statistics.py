@@ -55,7 +55,8 @@ def describe(spec: LayerSpec, table: pa.Table, *, sampled: bool) -> Profile:
         geometry=wkb.kind_of(table[GEOMETRY]) or declared_kind,
         crs=_crs_text(crs) if crs else "",
         crs_unit=crs.axis_info[0].unit_name if crs and crs.axis_info else "",
-        extent=_finite(spec.extent) or _extent(table[GEOMETRY]),
+        # What a file says of its extent may be from before its last edit, so it counts only beside a sample.
+        extent=(_finite(spec.extent) if sampled else None) or _extent(table[GEOMETRY]),
     )
 
 

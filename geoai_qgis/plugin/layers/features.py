@@ -6,7 +6,7 @@ import base64
 import hashlib
 import json
 import uuid
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -17,16 +17,17 @@ from qgis.PyQt.QtCore import QByteArray, QDate, QDateTime, Qt, QTime, QVariant
 
 from geoai_qgis.plugin.layers.choices import Part
 from geoai_qgis.plugin.layers.databases import Database
-from geoai_qgis.protocol.errors import GeoAIError
 from geoai_qgis.protocol.filters import pushed_filter
 from geoai_qgis.protocol.host import Host, Progress
 from geoai_qgis.protocol.layers import GEOMETRY_FIELD, LayerSpec, Needs, RowsWanted, Source
 from geoai_qgis.protocol.rows import BYTES, Batch, write_batches
-from geoai_qgis.protocol.sources import file_version
+from geoai_qgis.protocol.sources import file_version, source_lost
 from geoai_qgis.protocol.text import tr
 
 #: Encoding a batch holds the GIL, and with it every Python slot on the main thread, so batches are small.
 _BATCH_VALUES = 10_000
+#: With more rows alive at once Python's collector starts, and a full collection in QGIS holds the GIL for too long.
+_BATCH_ROWS = 128
 #: Up to this many features, reading them all is a cheap way to see whether any has changed.
 _COMPARED = 20_000
 
@@ -35,7 +36,6 @@ _COMPARED = 20_000
 class Features:
     spec: LayerSpec
     source: Any  # a QgsVectorLayerFeatureSource, or a feature source of Processing
-    ids: Optional[Sequence[int]] = None
     part: Optional[Part] = None
     context: Optional[QgsExpressionContext] = None  # for the part's filter
     database: Optional[Database] = None  # where the layer shows one just as it is
@@ -44,7 +44,10 @@ class Features:
 
     def survey(self, host: Host) -> Source:
         """The count, and a stamp that changes with the rows, for a layer of which the main thread cannot tell."""
-        count, stamp = self.database.survey() if self.database else (-1, "")
+        found = self.database.survey() if self.database else (-1, "")
+        if found is None:
+            raise source_lost(self.spec.title)
+        count, stamp = found
         if self.spec.count >= 0:
             count = self.spec.count
         elif count < 0 or self.part:
@@ -74,9 +77,9 @@ class Features:
         }
         spatial = wanted.geometry and spec.geometry != "none"
         features = self.source.getFeatures(self._request(wanted, list(columns.values()), spatial))
-        size, done, shown = max(min(_BATCH_VALUES // (len(spec.fields) + 1), 1000), 1), 0, 0
+        size, done, shown = max(min(_BATCH_VALUES // (len(spec.fields) + 1), _BATCH_ROWS), 1), 0, 0
         try:
-            self._check(features.isValid())
+            self._check_source(features.isValid())
             while batch := list(islice(features, size)):
                 host.check_stop()
                 rows = [feature.attributes() for feature in batch] if columns else []
@@ -89,7 +92,7 @@ class Features:
                 if done - shown >= _COMPARED:
                     shown, fraction = done, min(done / spec.count, 1.0) if spec.count > 0 else None
                     host.progress(Progress("describe", tr("Reading {layer}", layer=spec.title), fraction))
-            self._check(True)
+            self._check_source(True)
         finally:
             features.close()
 
@@ -104,9 +107,7 @@ class Features:
         if self.part and self.part.expression:
             filters.append(self.part.expression + "\n")  # it may end in a comment
             request.setExpressionContext(self.context)
-        if self.ids is not None:
-            request.setFilterFids(sorted(self.ids))
-        elif any(filters):
+        if any(filters):
             request.setFilterExpression(" AND ".join(f"({text})" for text in filters if text))
         if len(attributes) < len(self.spec.fields):
             request.setSubsetOfAttributes(attributes)
@@ -114,14 +115,11 @@ class Features:
             request.setLimit(wanted.limit)
         return request
 
-    def _check(self, readable: bool) -> None:
+    def _check_source(self, readable: bool) -> None:
         """QGIS answers with no features, not with an error, when a source has gone."""
         path, version = self.file
         if not readable or (path and file_version(path) != version):
-            message = tr(
-                "The source of {layer} changed or was lost during the request. Ask again.", layer=self.spec.title
-            )
-            raise GeoAIError(message)
+            raise source_lost(self.spec.title)
 
 
 def _plain(value: Any) -> Any:

@@ -94,7 +94,7 @@ def direct_source(layer: QgsVectorLayer) -> Optional[Source]:
 
 
 def quick_count(layer: QgsVectorLayer) -> int:
-    """-1 where counting might hold up the main thread."""
+    """-1 where counting might hold up the main thread, or be a guess, as it is for a large filtered GeoPackage."""
     quick = layer.providerType() in ("ogr", "memory", "delimitedtext") and not layer.subsetString()
     return max(int(layer.featureCount()), -1) if quick else -1
 

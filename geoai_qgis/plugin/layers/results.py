@@ -8,8 +8,10 @@ from typing import Optional
 
 from qgis.core import QgsLayerTreeGroup, QgsProject, QgsVectorLayer
 
-from geoai_qgis.plugin.layers.choices import is_result, mark_result
+from geoai_qgis.plugin.layers.active import why_unusable
+from geoai_qgis.plugin.layers.choices import change_choices, choices_of, is_result, mark_result
 from geoai_qgis.plugin.layers.outline import file_of
+from geoai_qgis.plugin.layers.snapshot import source_layer_id
 from geoai_qgis.plugin.layers.styles import style_result
 from geoai_qgis.protocol.account import finding_line, step_line
 from geoai_qgis.protocol.answers import Answer, Output
@@ -18,7 +20,9 @@ from geoai_qgis.protocol.text import tr
 
 _GROUP = "geoai/results"
 #: Text is quoted in the engine's CSV files, so a code such as "007" stays text.
-_CSV = "|option:AUTODETECT_TYPE=YES|option:QUOTED_FIELDS_AS_STRING=YES|option:HEADERS=YES"
+_CSV = "|option:".join(
+    ["", "HEADERS=YES", "AUTODETECT_TYPE=YES", "AUTODETECT_SIZE_LIMIT=0", "QUOTED_FIELDS_AS_STRING=YES"]
+)
 
 
 def add_results(answer: Answer, project: QgsProject) -> list[QgsVectorLayer]:
@@ -78,6 +82,8 @@ def _open(output: Output, answer: Answer, project: QgsProject) -> QgsVectorLayer
         return shown
     layer = open_output(output)
     mark_result(layer, output.name)
+    if hidden := _hidden_in_inputs(answer, project):
+        change_choices(layer, hidden=hidden)
     metadata = layer.metadata()
     metadata.setTitle(answer.request)
     metadata.setAbstract("\n".join(_account(answer)))
@@ -86,6 +92,14 @@ def _open(output: Output, answer: Answer, project: QgsProject) -> QgsVectorLayer
     metadata.setCrs(layer.crs())
     layer.setMetadata(metadata)
     return layer
+
+
+def _hidden_in_inputs(answer: Answer, project: QgsProject) -> tuple[str, ...]:
+    """They stay hidden should the result become an input itself."""
+    inputs = answer.program.inputs if answer.program else ()
+    layers = (project.mapLayer(source_layer_id(given.layer_id)) for given in inputs)
+    usable = (layer for layer in layers if layer is not None and not why_unusable(layer))
+    return tuple(name for layer in usable for name in choices_of(layer).hidden)
 
 
 def _insert(layer: QgsVectorLayer, project: QgsProject) -> None:

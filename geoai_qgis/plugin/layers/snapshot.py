@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import shutil
-import tempfile
 import uuid
 import weakref
 from collections.abc import Iterable, Iterator
@@ -11,7 +10,15 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Optional
 
-from qgis.core import QgsFeatureSource, QgsProject, QgsUnitTypes, QgsVectorLayer, QgsVectorLayerFeatureSource
+from qgis.core import (
+    QgsFeatureSource,
+    QgsProject,
+    QgsUnitTypes,
+    QgsVectorLayer,
+    QgsVectorLayerFeatureSource,
+    QgsVectorLayerSelectedFeatureSource,
+)
+from qgis.PyQt.QtCore import QDir
 
 from geoai_qgis.plugin.layers import outline
 from geoai_qgis.plugin.layers.active import why_unusable
@@ -37,9 +44,8 @@ class Snapshot:
     def __init__(self, layers: Iterable[QgsVectorLayer], project: Optional[QgsProject]) -> None:
         self.project = _setting(project) if project else Project()
         self._features = {features.spec.id: features for layer in layers for features in _inputs(layer)}
-        self._folder = Path(tempfile.mkdtemp(prefix="geoai-rows-"))
-        #: Removes the rows written so far. It also runs when the snapshot is dropped.
-        self.close = weakref.finalize(self, shutil.rmtree, self._folder, ignore_errors=True)
+        self._folder = Path(QDir.tempPath()) / f"geoai-rows-{uuid.uuid4().hex}"
+        self._remove_folder = weakref.finalize(self, shutil.rmtree, self._folder, ignore_errors=True)
 
     @classmethod
     def of_sources(
@@ -59,15 +65,21 @@ class Snapshot:
     def specs(self) -> tuple[LayerSpec, ...]:
         return tuple(features.spec for features in self._features.values())
 
+    def close(self) -> None:
+        """Let go of the layers' sources, and remove the rows written so far."""
+        self._features = {key: replace(features, source=None) for key, features in self._features.items()}
+        self._remove_folder()
+
     def fetch_rows(self, wanted: RowsWanted, host: Host) -> Source:
         """Call it on any thread but the main one, which it would hold up."""
         features = self._features.get(wanted.layer_id)
-        if features is None:
+        if features is None or features.source is None:
             raise GeoAIError(tr("This layer's rows are not available. Add the layer again."))
         if wanted.survey:
             return features.survey(host)
         path = self._folder / f"{uuid.uuid4().hex}.rows"
         try:
+            self._folder.mkdir(mode=0o700, exist_ok=True)
             features.write(wanted, path, host)
         except OSError as error:
             path.unlink(missing_ok=True)
@@ -142,19 +154,18 @@ def _extent(layer: QgsVectorLayer) -> Optional[Extent]:
 
 
 def _selection(layer: QgsVectorLayer, whole: Features) -> Features:
-    ids = layer.selectedFeatureIds()
     spec = replace(
         whole.spec,
         id=layer.id() + _SELECTION,
         title=tr("{layer} (selected)", layer=layer.name()),
         version=digest(whole.spec.version, selection_version(layer)),
-        count=len(ids),
+        count=layer.selectedFeatureCount(),
         extent=None,
         selection_of=layer.id(),
         source=None,
     )
     # A few selected features are compared more quickly than their whole table is asked.
-    return replace(whole, spec=spec, ids=ids, database=None)
+    return replace(whole, spec=spec, source=QgsVectorLayerSelectedFeatureSource(layer), database=None)
 
 
 def _narrowed(layer: QgsVectorLayer, whole: Features, part: Part) -> Features:

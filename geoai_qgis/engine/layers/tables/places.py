@@ -39,7 +39,9 @@ def located(frame: pd.DataFrame, lines: list[int], crs: Any, notes: Notes) -> pd
     known = np.isfinite(x) & np.isfinite(y)
     if not known.all():
         notes.add("no_coordinates", tr("{count} rows have no coordinates, and so no geometry.", count=(~known).sum()))
-    return _with_geometry(frame, np.where(known, shapely.points(x, y), None), crs or _DEGREES)
+    shapes = shapely.points(x, y)
+    shapes[~known] = None
+    return _with_geometry(frame, shapes, crs or _DEGREES)
 
 
 def _with_geometry(frame: pd.DataFrame, shapes: np.ndarray, crs: Any) -> gpd.GeoDataFrame:
