@@ -15,6 +15,7 @@ from geoai_qgis.engine.evaluation.scores import CaseScore, Totals, score_case, t
 from geoai_qgis.engine.evaluation.suite import Case, Suite
 from geoai_qgis.engine.layers import Layer, from_files
 from geoai_qgis.engine.models import open_model, warm_up
+from geoai_qgis.engine.run import warm_up as warm_up_worker
 from geoai_qgis.engine.sample import write_town
 from geoai_qgis.protocol.host import Host
 from geoai_qgis.protocol.layers import Project
@@ -38,6 +39,7 @@ def evaluate(suite: Suite, settings: Settings, host: Host, key: str = "") -> Ite
     """Yield the evaluation so far after each case. The cache is neither read nor written."""
     settings = replace(settings, use_cache=False, review_prompt=False, review_program=False)
     # Downloads, imports and the start of a local model are no part of a request's time.
+    warm_up_worker()
     model = open_model(settings.profile, key)
     model.prepare(host)
     warm_up(settings.profile)
