@@ -20,7 +20,6 @@ from geoai_qgis.engine.loop.deliver import deliver
 from geoai_qgis.engine.loop.describe import check_request, describe_layers
 from geoai_qgis.engine.loop.run import Outcome, run_candidate
 from geoai_qgis.engine.loop.scene import Options, Scene, Turn
-from geoai_qgis.engine.models import ModelFault
 from geoai_qgis.engine.plans import load_catalogue, map_actions
 from geoai_qgis.engine.run import warm_up
 from geoai_qgis.protocol.answers import Answer, Program
@@ -86,7 +85,9 @@ class Conversation:
                     attempts.failed(reply, fault)
                 if attempts.over:
                     break
-        except (Unclear, ModelFault) as fault:
+        except Stopped:
+            raise
+        except GeoAIError as fault:
             attempts.cut_short(fault)
         if attempts.deferred and not attempts.best:
             attempt(attempts.deferred)

@@ -6,8 +6,10 @@ import geopandas as gpd
 import pytest
 import shapely
 
+from geoai_qgis.engine.layers import from_specs
 from geoai_qgis.protocol.errors import Stopped
 from geoai_qgis.protocol.host import Host
+from geoai_qgis.protocol.layers import LayerSpec
 from geoai_qgis.protocol.settings import Limits
 from tests.support import village
 from tests.support.model_server import Fault
@@ -248,3 +250,29 @@ def test_rows_that_an_excerpt_lacks_are_no_failure(converse, model_server, many_
     model_server.script(code("return int(schools.pupils.iloc[40_000])"))
     answer = converse(many_schools).ask("The pupils of the school in row 40000")
     assert (answer.outputs[0].value, model_server.calls) == (40_000, 1)
+
+
+def test_an_error_in_the_users_edit_is_theirs_to_see_and_is_not_sent(converse, model_server):
+    model_server.default = COUNT
+    answer = converse(host=Watcher(lambda proposal: "def execute(schools):\n    return schools.mine\n")).ask("Count")
+    assert (answer.status, model_server.calls) == ("failed", 1)
+    assert "schools.mine" in answer.program.code and "mine" in answer.message
+
+
+def test_a_layer_that_cannot_be_read_stops_only_the_requests_that_name_it(converse, model_server):
+    model_server.default = COUNT
+    conversation = converse()
+    conversation.layers += from_specs([LayerSpec("gone", "Parks", "1")])
+    answer = conversation.ask("How many schools are there?")
+    assert (answer.status, [finding.code for finding in answer.findings]) == ("ok", ["layer_unreadable"])
+    assert (conversation.ask("How many parks are there?").status, model_server.calls) == ("failed", 1)
+
+
+def test_a_small_model_chooses_among_ready_made_plans(converse, model_server):
+    def first_choice(received):
+        return {"plan": received.json["response_format"]["json_schema"]["schema"]["properties"]["plan"]["enum"][0]}
+
+    model_server.default = first_choice
+    conversation = converse(profiles=(model_server.profile(guided=True),))
+    assert titles(conversation.ask(REQUEST)) == ["Alder", "Cedar"]
+    assert titles(conversation.ask("Make it 300 m")) == ["Alder"]

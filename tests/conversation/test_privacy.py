@@ -90,6 +90,13 @@ def test_the_names_in_a_short_table_are_not_categories(converse, model_server):
     assert NAME not in model_server.raw and CATEGORY in model_server.raw
 
 
+def test_a_small_models_menu_holds_no_value_at_the_schema_level(converse, model_server):
+    model_server.default = "none of these"
+    profiles = (model_server.profile(guided=True),)
+    converse(sites(), privacy="schema", options=HIDDEN, profiles=profiles).ask("Count the sites by kind")
+    assert b"enum" in model_server.raw and not sent(model_server)
+
+
 def test_results_are_never_sent(converse, model_server):
     model_server.script(code("return sites.owner.tolist()", "sites"), COUNT)
     conversation = converse(sites(), privacy="schema", options=HIDDEN)

@@ -67,7 +67,9 @@ class GeoDataFrameAI(gpd.GeoDataFrame):
         hidden_fields: Iterable[str] = (),
         **options: Any,
     ) -> None:
-        if description is not None and not isinstance(description, str):  # pandas passes an index in this place
+        if not isinstance(description, str) and (
+            description is not None or args
+        ):  # pandas passes an index in this place
             description, args = None, (description, *args)
         data = data.as_frame() if isinstance(data, Result) else data
         if isinstance(data, gpd.GeoDataFrame) and data.active_geometry_name in data.columns:

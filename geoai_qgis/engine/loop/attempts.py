@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from geoai_qgis.engine.context.veil import Veil
 from geoai_qgis.engine.form import Attempt, Rejected, Unclear
@@ -27,6 +28,7 @@ class Attempts:
         self._doubted: set[str] = set()
         self._ran: set[str] = set()
         self._limits_met = 0
+        self._ended_badly = False
 
     def worth_running(self, candidate: Candidate) -> bool:
         """An answer that is already in doubt costs no run and no review, unless the model stands by it."""
@@ -55,6 +57,7 @@ class Attempts:
             # Code that ran into a limit may be slow or greedy, but each further try could take as long again.
             self._limits_met += fault.at_limit
             self._turn.program, self.over = fault.program, not fault.retry or self._limits_met > 1
+            self._ended_badly = self.over
             if fault.at_limit:
                 self._ran.add(fault.program.code)
             if self.deferred and self.deferred.program.code == fault.program.code:
@@ -62,12 +65,15 @@ class Attempts:
         self._tell(reply, self._veil.advice(fault.advice), str(fault))
 
     def cut_short(self, fault: GeoAIError) -> None:
-        """The model is of no more help. A question beats an answer that is in doubt and has not run."""
-        self.fault = fault
+        """No further try is possible. A question beats an answer that is in doubt and has not run."""
+        self.fault, self._ended_badly = fault, True
         if isinstance(fault, Unclear):
             self.deferred = None
 
     def chosen(self) -> Outcome:
+        if self.best and self.fault and self._ended_badly:
+            note = Finding("retry_failed", "note", tr("A further try gave no result: {cause}", cause=self.fault))
+            return replace(self.best, findings=(*self.best.findings, note))
         if self.best:
             return self.best
         raise self.fault or Rejected(tr("The model found no answer. Reword the request, or ask in smaller steps."))

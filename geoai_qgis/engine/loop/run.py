@@ -72,11 +72,11 @@ def run_candidate(
     if untried and (parts := excerpts(list(layers.values()), host, memory_mb=memory_mb)):
         trial = run({name: parts[layer.name] for name, layer in layers.items()}, tr("Trying it on an excerpt"))
         if trial.error and not _may_lack_rows(trial.error, brief):
-            raise _fault(trial.error, trial.findings, program, brief)
+            raise _fault(trial.error, trial.findings, candidate, brief)
     inputs = {name: layer.arrow(host, wanted.get(name, Needs()), memory_mb=memory_mb) for name, layer in layers.items()}
     report = run(inputs, tr("Running"))
     if report.error:
-        raise _fault(report.error, report.findings, program, brief)
+        raise _fault(report.error, report.findings, candidate, brief)
     unkept = (finding for layer in layers.values() for finding in layer.findings)
     findings = (*candidate.findings, *unkept, *report.findings, *_emptiness(report))
     report = replace(report, steps=_from_whole_layers(report.steps, program, brief))
@@ -107,7 +107,8 @@ def _may_lack_rows(error: RunError, brief: Brief) -> bool:
     return error.exception in _LACK_OF_ROWS or (error.retry and any(n in error.message for n in ("NoneType", "empty")))
 
 
-def _fault(error: RunError, findings: Sequence[Finding], program: Program, brief: Brief) -> Faulty:
+def _fault(error: RunError, findings: Sequence[Finding], candidate: Candidate, brief: Brief) -> Faulty:
+    program = candidate.program
     doubts = [finding for finding in findings if finding.severity == "doubt"]
     where = tr("The step “{step}” failed.", step=error.step) if error.step else ""
     message = "\n".join(filter(None, [where, error.message, *error.traceback[-1:], *(d.message for d in doubts)]))
@@ -117,7 +118,8 @@ def _fault(error: RunError, findings: Sequence[Finding], program: Program, brief
         kind = brief.veil.exception(error.exception, program.code)
         advice[:0] = ["Traceback (… marks withheld data):", *error.traceback, f"{kind}: {said}"]
     at_limit = error.kind in _LIMIT_ADVICE and not program.plan
-    return Faulty(message, "\n".join(filter(None, advice)) or "It failed.", program, error.retry or at_limit, at_limit)
+    retry = (error.retry or at_limit) and not candidate.edited  # the user's own code is not sent to the model
+    return Faulty(message, "\n".join(filter(None, advice)) or "It failed.", program, retry, at_limit)
 
 
 def _emptiness(report: RunReport) -> list[Finding]:
