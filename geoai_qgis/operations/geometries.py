@@ -26,6 +26,15 @@ def present(shapes: np.ndarray) -> np.ndarray:
     return shapely.is_geometry(shapes) & ~shapely.is_empty(shapes)
 
 
+def only_points(shapes: np.ndarray) -> bool:
+    return not (shapely.get_type_id(shapes) > 0).any()
+
+
+def kept_where(keep: np.ndarray, shapes: np.ndarray) -> np.ndarray:
+    """The geometries with None in place of those that are not to be kept."""
+    return np.where(keep, shapes, np.array(None))
+
+
 def dimension_of(shapes: np.ndarray) -> int:
     """0 for points, 1 for lines, 2 for polygons: the highest that there is."""
     return int(shapely.get_dimensions(shapes).max(initial=0))
@@ -70,7 +79,7 @@ def with_geometries(layer: gpd.GeoDataFrame, shapes: np.ndarray, crs: object = N
 def in_dimension(shapes: np.ndarray, dimensions: np.ndarray | int) -> np.ndarray:
     """Drop the parts of a lower dimension that an overlay leaves where features only touch."""
     dimensions = np.broadcast_to(dimensions, shapes.shape)
-    shapes = np.where(shapely.get_dimensions(shapes) == dimensions, shapes, None)
+    shapes = kept_where(shapely.get_dimensions(shapes) == dimensions, shapes)
     for position in np.flatnonzero(shapely.get_type_id(shapes) == shapely.GeometryType.GEOMETRYCOLLECTION):
         parts = shapely.get_parts(shapes[position])
         shapes[position] = shapely.union_all(parts[shapely.get_dimensions(parts) == dimensions[position]])

@@ -11,7 +11,7 @@ from pyproj import CRS, Proj
 
 from geoai_qgis.operations.account import doubt, name_of, note
 from geoai_qgis.operations.antimeridian import cut_where_crossing
-from geoai_qgis.operations.geometries import in_dimension, made_valid, present, sound_geometries
+from geoai_qgis.operations.geometries import in_dimension, kept_where, made_valid, present, sound_geometries
 from geoai_qgis.operations.pairs import grouped, meeting
 from geoai_qgis.operations.planes import ELLIPSOID, middle_of, unit_vectors
 from geoai_qgis.operations.projection import EARTH_RADIUS, LONLAT, crs_of, densified, moved, projected_valid
@@ -85,9 +85,9 @@ def plane_around(pieces: np.ndarray) -> tuple[Proj, np.ndarray]:
 
 def globe_circles(points: np.ndarray, radius: float) -> np.ndarray:
     corners = 64 if radius < 50_000 else 360
-    centres = np.repeat(shapely.get_coordinates(points), corners, axis=0)
+    lon, lat = np.repeat(shapely.get_coordinates(points), corners, axis=0).T
     azimuths = np.tile(np.arange(corners) * 360 / corners, len(points))
-    lon, lat, _ = ELLIPSOID.fwd(*centres.T, azimuths, np.full(len(azimuths), radius))
+    lon, lat, _ = ELLIPSOID.fwd(lon, lat, azimuths, np.full(len(azimuths), radius))
     circles = cut_where_crossing(shapely.polygons(np.column_stack([lon, lat]).reshape(len(points), corners, 2)))
     inverted = ~shapely.intersects(circles, points) & (np.abs(shapely.get_x(points)) <= 180)  # it holds both poles
     circles[inverted] = shapely.difference(shapely.box(-180, -90, 180, 90), circles[inverted])
@@ -96,13 +96,13 @@ def globe_circles(points: np.ndarray, radius: float) -> np.ndarray:
 
 def globe_buffers(shapes: np.ndarray, radius: float) -> np.ndarray:
     if radius <= 0:
-        solid = np.where(shapely.get_dimensions(shapes) == 2, shapes, None)
+        solid = kept_where(shapely.get_dimensions(shapes) == 2, shapes)
         return shapely.difference(solid, globe_buffers(shapely.boundary(solid), -radius)) if radius else solid
     result = np.full(len(shapes), None, dtype=object)
     points = (shapely.get_type_id(shapes) == 0) & present(shapes)
     result[points] = globe_circles(shapes[points], radius)
     buffers, owners = [], []
-    for pieces, owner in tiled(np.where(points, None, shapes)):
+    for pieces, owner in tiled(kept_where(~points, shapes)):
         plane, _ = plane_around(pieces)
         grown = densified(shapely.buffer(moved(pieces, plane), radius, quad_segs=16), 10_000)
         buffers.append(made_valid(cut_where_crossing(moved(grown, lambda x, y, p=plane: p(x, y, inverse=True))))[0])
@@ -123,7 +123,7 @@ def globe_nearest(ours: np.ndarray, theirs: np.ndarray, twins: np.ndarray) -> tu
     found[left[::-1]], lengths[left] = right[::-1], 0.0
     starts, ends, holder = edges_of(theirs)
     vectors = unit_vectors(starts)
-    for tile, owners in tiled(np.where(found < 0, ours, None)):
+    for tile, owners in tiled(kept_where(found < 0, ours)):
         for twin, members in grouped(twins[owners], np.arange(len(tile))):
             pieces, owner, others = tile[members], owners[members], np.flatnonzero(holder != twin)
             if not len(others):
@@ -135,8 +135,8 @@ def globe_nearest(ours: np.ndarray, theirs: np.ndarray, twins: np.ndarray) -> tu
             close = others[away <= 1.01 * away.min() + 2 * spread + 20_000]  # no other edge can be the nearest
             edges = moved(shapely.linestrings(np.stack([starts[close], ends[close]], axis=1)), plane)
             piece, edge = shapely.STRtree(edges).query_nearest(flat, all_matches=False)
-            links = shapely.get_coordinates(shapely.shortest_line(flat[piece], edges[edge]))
-            lon, lat = plane(*links.T, inverse=True)
+            x, y = shapely.get_coordinates(shapely.shortest_line(flat[piece], edges[edge])).T
+            lon, lat = plane(x, y, inverse=True)
             apart = ELLIPSOID.inv(lon[::2], lat[::2], lon[1::2], lat[1::2])[2]
             np.minimum.at(lengths, owner[piece], apart)
             best = apart == lengths[owner[piece]]
@@ -151,8 +151,9 @@ def globe_centroids(shapes: np.ndarray) -> np.ndarray:
         plane, _ = plane_around(pieces)
         flat, dimensions = moved(pieces, plane), shapely.get_dimensions(pieces)
         weights = np.choose(dimensions, [shapely.get_num_coordinates(flat), shapely.length(flat), shapely.area(flat)])
-        middles = np.column_stack(plane(*shapely.get_coordinates(shapely.centroid(flat)).T, inverse=True))
+        east, north = shapely.get_coordinates(shapely.centroid(flat)).T
+        middles = np.column_stack(plane(east, north, inverse=True))
         np.add.at(sums, owner, unit_vectors(middles) * np.maximum(weights, 1e-9)[:, None])
     x, y, z = sums.T
     centres = shapely.points(np.degrees(np.arctan2(y, x)), np.degrees(np.arctan2(z, np.hypot(x, y))))
-    return np.where(present(shapes), centres, None)
+    return kept_where(present(shapes), centres)

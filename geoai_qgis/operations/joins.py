@@ -20,10 +20,11 @@ from geoai_qgis.operations.columns import (
     with_fields_of,
 )
 from geoai_qgis.operations.definition import LAYER, NUMERIC, OTHER, ROWS, Parameter, Shape, choice
-from geoai_qgis.operations.geometries import dimension_of, stored_geometries
+from geoai_qgis.operations.geometries import dimension_of, kept_where, sound_geometries, stored_geometries
 from geoai_qgis.operations.overlays import new_layer
 from geoai_qgis.operations.pairs import marked, meeting, shares
 from geoai_qgis.operations.planes import comparable, in_crs_of
+from geoai_qgis.operations.projection import same_crs
 from geoai_qgis.operations.registry import operation
 from geoai_qgis.operations.shapes import Args, Shapes, both_fields, plus
 from geoai_qgis.protocol.errors import GeoAIError
@@ -60,7 +61,7 @@ def join(layer: pd.DataFrame, other: pd.DataFrame, key: str, other_key: str) -> 
         doubt("repeated_keys", tr("{other} has several rows for one key; only the first was joined.", **names), advice)
     joined = with_fields_of(layer, table, found)
     if has_geometry(other) and not has_geometry(layer):
-        return new_layer(joined, np.append(stored_geometries(other), None)[found], other)
+        return new_layer(joined, np.append(stored_geometries(other), np.array(None))[found], other)
     return joined
 
 
@@ -118,7 +119,7 @@ def spatial_join(layer: gpd.GeoDataFrame, other: gpd.GeoDataFrame, matches: str 
     if several and dimension_of(ours) > 0 and dimension_of(theirs) == 2:
         share, contested = np.ones(len(left)), hits[left] > 1
         share[contested] = shares(
-            np.where(marked(len(ours), left[contested]), ours, None), theirs, left[contested], right[contested]
+            kept_where(marked(len(ours), left[contested]), ours), theirs, left[contested], right[contested]
         )
         order = np.lexsort((-share, left))
         left, right = left[order], right[order]
@@ -166,5 +167,6 @@ def merge(layer: pd.DataFrame, other: pd.DataFrame) -> pd.DataFrame:
     table = pd.concat([nullable(ours), nullable(theirs)], ignore_index=True)
     if not has_geometry(layer):
         return table
-    shapes = np.concatenate([stored_geometries(layer), in_crs_of(layer, other, stored_geometries(other))])
+    added = stored_geometries(other) if same_crs(layer.crs, other.crs) else sound_geometries(other)
+    shapes = np.concatenate([stored_geometries(layer), in_crs_of(layer, other, added)])
     return new_layer(table, shapes, layer)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 from dataclasses import replace
 
 import geopandas as gpd
@@ -12,7 +13,14 @@ import shapely
 from geoai_qgis.operations.account import note
 from geoai_qgis.operations.columns import attributes, column, rows_at, with_fields_of
 from geoai_qgis.operations.definition import LAYER, OTHER, OTHER_POLYGONS, POLYGONS, Parameter, Shape
-from geoai_qgis.operations.geometries import dimension_of, in_dimension, present, sound_geometries, with_geometries
+from geoai_qgis.operations.geometries import (
+    dimension_of,
+    in_dimension,
+    kept_where,
+    present,
+    sound_geometries,
+    with_geometries,
+)
 from geoai_qgis.operations.pairs import common_parts, grouped, marked, meeting
 from geoai_qgis.operations.planes import in_crs_of, overlaid
 from geoai_qgis.operations.registry import operation
@@ -49,7 +57,7 @@ def cut_by(ours: np.ndarray, masks: np.ndarray, keep_inside: bool) -> np.ndarray
     """What is left of each geometry. Only those that cross a mask's edge are cut, by just the masks that they meet."""
     left, right = meeting(ours, masks)
     met = marked(len(ours), left)
-    result = np.where(met == keep_inside, ours, None)
+    result = kept_where(met == keep_inside, ours)
     crossing = met & (shapely.get_type_id(ours) != 0)
     crossing[np.flatnonzero(crossing)[meeting(ours[crossing], masks, "covered_by")[0]]] = False
     left, right = left[crossing[left]], right[crossing[left]]
@@ -176,13 +184,12 @@ def dissolve(layer: gpd.GeoDataFrame, by: str | None = None) -> gpd.GeoDataFrame
 def fuse(shapes: np.ndarray) -> shapely.Geometry:
     """The union of valid geometries."""
     shapes = shapes[present(shapes)]
-    if len(shapes) > 20 and (shapely.get_dimensions(shapes) == 2).all():
-        # Where polygons share their edges exactly, dropping those edges is the union, and many times faster.
-        # Where they overlap or their edges differ, what is left is invalid, or GEOS refuses.
-        try:
-            fused = shapely.coverage_union_all(shapes)
-            if fused.is_valid and np.isclose(fused.area, shapely.area(shapes).sum(), rtol=1e-9, atol=0):
-                return fused
-        except shapely.errors.GEOSException:
-            return shapely.disjoint_subset_union_all(shapes)
-    return shapely.union_all(shapes)
+    if len(shapes) <= 20 or (shapely.get_dimensions(shapes) < 2).any():
+        return shapely.union_all(shapes) if len(shapes) else None
+    # Where polygons share their edges exactly, dropping those edges is the union, and many times faster.
+    # Where they overlap or their edges differ, what is left is invalid, or GEOS refuses.
+    with contextlib.suppress(shapely.errors.GEOSException):
+        fused = shapely.coverage_union_all(shapes)
+        if fused.is_valid and np.isclose(fused.area, shapely.area(shapes).sum(), rtol=1e-9, atol=0):
+            return fused
+    return shapely.disjoint_subset_union_all(shapes)

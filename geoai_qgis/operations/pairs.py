@@ -8,11 +8,13 @@ from typing import Any
 import numpy as np
 import shapely
 
-from geoai_qgis.operations.geometries import dimension_of
+from geoai_qgis.operations.geometries import dimension_of, only_points
+from geoai_qgis.operations.strips import points_meeting
 from geoai_qgis.operations.threads import over_chunks, threaded
 
 #: A polygon with no more than this share of its area across a boundary is only there by imprecise drawing.
 SLIVER = 0.01
+MANY_POINTS = 2000
 CONVERSES = {"covers": "covered_by", "covered_by": "covers"}
 
 
@@ -22,6 +24,8 @@ def meeting(
     """The positions of all pairs for which `predicate(ours, theirs)` holds, in the order of `ours`, then `theirs`."""
 
     def search(sought: np.ndarray, indexed: np.ndarray, test: str) -> np.ndarray:
+        if len(indexed) >= MANY_POINTS and test in ("intersects", "covers", "dwithin") and only_points(indexed):
+            return points_meeting(sought, indexed, distance)
         tree = shapely.STRtree(indexed)
 
         def query(rows: slice) -> np.ndarray:
@@ -36,7 +40,7 @@ def meeting(
         return float(shapely.get_num_coordinates(sample).sum()) / max(len(sample), 1)
 
     # A query prepares the geometry that it looks with, which pays for the more detailed of the two.
-    if (detail(ours), len(ours)) >= (detail(theirs), len(theirs)):
+    if (detail(ours), -len(ours)) >= (detail(theirs), -len(theirs)):
         left, right = search(ours, theirs, predicate)
     else:
         right, left = search(theirs, ours, CONVERSES.get(predicate, predicate))
@@ -66,7 +70,7 @@ def covered_pairs(parts: np.ndarray, zones: np.ndarray, part: np.ndarray, zone: 
 def common_parts(parts: np.ndarray, zones: np.ndarray, part: np.ndarray, zone: np.ndarray) -> np.ndarray:
     """The intersection of each pair that meets. Only the pairs that cross a boundary are computed."""
     common = parts[part]
-    if (shapely.get_type_id(common) != 0).any():
+    if not only_points(common):
         crossing = ~covered_pairs(parts, zones, part, zone)
         common[crossing] = threaded(shapely.intersection, common[crossing], zones[zone[crossing]], smallest=50)
     return common

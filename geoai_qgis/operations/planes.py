@@ -114,11 +114,18 @@ def plane_for(*layers: gpd.GeoDataFrame, reach: float = 0.0, tolerance: float = 
     utm = CRS.from_epsg((32601 if lat >= 0 else 32701) + int((lon + 180) // 6) % 60)
     crs = next((crs for crs in (*own, utm) if distortion(crs, places) <= tolerance), None)
     label = crs_label(crs) if crs else tr("an equidistant projection around {lat:.2f}°, {lon:.2f}°", lat=lat, lon=lon)
-    if crs is None and distortion(crs := local_crs(lon, lat), places) > tolerance:
-        return None
+    if crs is None:
+        crs = local_crs(lon, lat)
+        if distortion(crs, places) > tolerance:
+            return None
     for layer in [layer for layer in layers if not same_crs(layer.crs, crs)] or layers[:1]:
         note_measuring(layer, crs, label)
     return Plane(crs, unit_metres(crs))
+
+
+def plane_between(layer: gpd.GeoDataFrame, other: gpd.GeoDataFrame) -> Plane | None:
+    """Searching the ellipsoid is slow, so for distances between layers a plane that is true to 0.3 % will do."""
+    return plane_for(layer, other) or plane_for(layer, other, tolerance=0.003)
 
 
 def note_measuring(layer: gpd.GeoDataFrame, crs: CRS, label: str) -> None:

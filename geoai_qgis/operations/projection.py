@@ -13,7 +13,7 @@ from pyproj.exceptions import ProjError
 
 from geoai_qgis.operations.account import name_of
 from geoai_qgis.operations.antimeridian import cut_where_crossing
-from geoai_qgis.operations.geometries import made_valid
+from geoai_qgis.operations.geometries import made_valid, only_points
 from geoai_qgis.operations.threads import threaded
 from geoai_qgis.protocol.errors import GeoAIError
 from geoai_qgis.protocol.text import tr
@@ -85,10 +85,10 @@ def projected(shapes: np.ndarray, source: CRS, target: CRS, densify: bool = True
     if same_crs(source, target):
         return shapes
     transform = transformer_between(source.srs, target.srs).transform
-    if not (shapely.get_type_id(shapes) > 0).any():
+    if only_points(shapes):
         return threaded(lambda chunk: moved(chunk, transform), shapes, smallest=20_000)
-    if densify:
-        shapes = densified(shapes, LONGEST_EDGE / unit_metres(source))
+    if densify or not source.is_geographic:  # an edge of continental length would pass for one across 180°
+        shapes = densified(shapes, (LONGEST_EDGE if densify else EARTH_RADIUS) / unit_metres(source))
     result = threaded(lambda chunk: moved(chunk, transform), shapes, smallest=5000)
     if target.is_geographic:
         return result if source.is_geographic else cut_where_crossing(result)

@@ -16,7 +16,7 @@ from geoai_qgis.operations.definition import DISTANCE, INTO, LAYER, OTHER, Param
 from geoai_qgis.operations.geometries import present, sound_geometries, stored_geometries, with_geometries
 from geoai_qgis.operations.globe import globe_buffers, globe_nearest, on_globe
 from geoai_qgis.operations.pairs import marked, meeting
-from geoai_qgis.operations.planes import Plane, plane_for
+from geoai_qgis.operations.planes import Plane, plane_between, plane_for
 from geoai_qgis.operations.projection import LONLAT, projected, projected_valid
 from geoai_qgis.operations.registry import operation
 from geoai_qgis.operations.shapes import Args, Shapes, both_fields, plus, unchanged
@@ -102,7 +102,7 @@ def rings(layer: gpd.GeoDataFrame, distances: Sequence[str]) -> gpd.GeoDataFrame
     gives=unchanged,
 )  # fmt: skip
 def near(layer: gpd.GeoDataFrame, other: gpd.GeoDataFrame, distance: str, keep: str = "within") -> gpd.GeoDataFrame:
-    reach, plane = metres(distance), plane_for(layer, other)
+    reach, plane = metres(distance), plane_between(layer, other)
     twins = twins_in(layer, other) if layer is other else np.full(len(layer), -1)
     if plane is None:
         close = globe_nearest(on_globe(layer), on_globe(other), twins)[1] <= reach
@@ -140,7 +140,7 @@ def _nearest_gives(shapes: Shapes, args: Args) -> Shape:
 def nearest(
     layer: gpd.GeoDataFrame, other: gpd.GeoDataFrame, unit: str = "m", into: str | None = None
 ) -> gpd.GeoDataFrame:
-    plane, twins = plane_for(layer, other), twins_in(layer, other)
+    plane, twins = plane_between(layer, other), twins_in(layer, other)
     if plane is None:
         found, lengths = globe_nearest(on_globe(layer), on_globe(other), twins)
     else:

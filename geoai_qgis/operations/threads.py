@@ -17,9 +17,11 @@ def core_count() -> int:
     return min(8, len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1)
 
 
-def over_chunks(work: Callable[[slice], Any], count: int, smallest: int = SMALLEST_CHUNK) -> list[Any]:
+def over_chunks(
+    work: Callable[[slice], Any], count: int, smallest: int = SMALLEST_CHUNK, largest: int = LARGEST_CHUNK
+) -> list[Any]:
     """The results of `work` on consecutive slices of `count` rows. It must share no prepared geometry."""
-    size = min(max(smallest, -(-count // (4 * core_count()))), LARGEST_CHUNK)
+    size = min(max(smallest, -(-count // (4 * core_count()))), largest)
     chunks = [slice(start, start + size) for start in range(0, max(count, 1), size)]
     if len(chunks) == 1:
         return [work(chunks[0])]

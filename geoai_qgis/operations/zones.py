@@ -13,7 +13,7 @@ from geoai_qgis.operations.geometries import dimension_of, present
 from geoai_qgis.operations.globe import globe_areas, on_globe
 from geoai_qgis.operations.pairs import SLIVER, common_parts, marked, meeting, shares
 from geoai_qgis.operations.partial import check_whole_counts
-from geoai_qgis.operations.planes import comparable, plane_for
+from geoai_qgis.operations.planes import comparable, plane_between
 from geoai_qgis.operations.proximity import in_plane
 from geoai_qgis.operations.registry import operation
 from geoai_qgis.operations.shapes import Args, Shapes, plus
@@ -38,9 +38,13 @@ def members(zones: np.ndarray, parts: np.ndarray, rule: str | None, name: str) -
         note("rule", tr("Each feature of {layer} belongs to the polygon that holds its interior point.", layer=name))
     else:
         zone, part = meeting(zones, parts)
-        real = shares(parts, zones, part, zone) > SLIVER
+        size, extent = (
+            (shapely.area, shapely.area(zones)) if dimension == 2 else (shapely.length, shapely.area(zones) ** 0.5)
+        )
+        real = size(common_parts(parts, zones, part, zone)) > SLIVER * np.minimum(size(parts)[part], extent[zone])
+        real |= shapely.get_dimensions(parts)[part] == 0
         zone, part = zone[real], part[real]
-        note("rule", tr("Each feature of {layer} belongs to every polygon that holds over 1 % of it.", layer=name))
+        note("rule", tr("Each feature of {layer} belongs to every polygon that it enters, slivers aside.", layer=name))
     if outside := int((present(parts) & ~marked(len(parts), part)).sum()):
         note("outside", tr("{count} features of {layer} are in none of the polygons.", count=outside, layer=name))
     if shared := int((np.bincount(part) > 1).sum()):
@@ -107,7 +111,7 @@ def summarize_in(
 def area_weighted_sum(
     layer: gpd.GeoDataFrame, other: gpd.GeoDataFrame, field: str, into: str | None = None
 ) -> gpd.GeoDataFrame:
-    plane = plane_for(layer, other)
+    plane = plane_between(layer, other)
     zones, parts = (in_plane(frame, plane, valid=True) if plane else on_globe(frame) for frame in (layer, other))
     area = shapely.area if plane else globe_areas
     part, zone = meeting(parts, zones)

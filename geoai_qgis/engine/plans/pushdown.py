@@ -63,7 +63,7 @@ def _steps_of(code: str, constants: Mapping[str, Any]) -> tuple[list[Step], set[
     steps, outputs = [], set()
     *lines, last = execute.body
     for line in lines:
-        call, [name] = line.value, [target.id for target in line.targets] if isinstance(line, ast.Assign) else [""]
+        call, [name] = line.value, [target.id for target in getattr(line, "targets", ())] or [""]
         if call.func.value.id != "ops" or name in variables or name in values:
             raise ValueError(name)
         layers = [p.name for p in BUILT_IN[call.func.attr].parameters if p.kind == "layer"]

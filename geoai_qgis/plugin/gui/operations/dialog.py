@@ -45,6 +45,8 @@ class OperationsDialog(QDialog):
         self.list = QListWidget()
         self.list.setAccessibleName(tr("Your Operations"))
         self.form, self.inputs, self.status = OperationForm(), TrialInputs(), IconText()
+        self.import_button = tool("mActionSharingImport", tr("Import…"), self._import)
+        self.export_button = tool("mActionSharingExport", tr("Export…"), self._export)
         self.delete_button = tool("mActionDeleteSelected", tr("Delete"), self._delete)
         self.test_button = button(tr("Test"), self._test, "mActionStart")
         self.stop_button = button(tr("Stop"), library.stop, "mTaskCancel")
@@ -66,14 +68,8 @@ class OperationsDialog(QDialog):
 
     def _lay_out(self) -> None:
         side = column(self._side)
-        side.addLayout(
-            row(
-                tool("mActionFileNew", tr("New"), lambda: self._open(None)),
-                tool("mActionSharingImport", tr("Import…"), self._import),
-                tool("mActionSharingExport", tr("Export…"), self._export),
-                self.delete_button,
-            )
-        )
+        new = tool("mActionFileNew", tr("New"), lambda: self._open(None))
+        side.addLayout(row(new, self.import_button, self.export_button, self.delete_button))
         side.addWidget(self.list, 1)
         side.addWidget(Text(tr("The model may use the ticked operations in its plans."), quiet=True))
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
@@ -89,7 +85,7 @@ class OperationsDialog(QDialog):
         layout = QHBoxLayout(self)
         layout.addWidget(self._side, 1)
         layout.addWidget(editor, 4)
-        self.resize(58 * self.fontMetrics().height(), 42 * self.fontMetrics().height())
+        self.resize(58 * self.fontMetrics().height(), 37 * self.fontMetrics().height())
 
     def reject(self) -> None:
         if self._may_leave():

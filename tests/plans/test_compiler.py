@@ -1,0 +1,120 @@
+import pytest
+
+from geoai_qgis.engine.plans import load_catalogue, map_actions, needs
+from geoai_qgis.operations.account import recording
+from geoai_qgis.protocol.answers import MapAction, Program
+from geoai_qgis.protocol.errors import GeoAIError
+from geoai_qgis.protocol.layers import Needs
+from geoai_qgis.protocol.plans import Condition
+from tests.support.frames import compiled, run, step, where
+
+OAKS = step("filter", "trees", "oaks", where=where("species", "=", "Oak"))
+BY_PATHS = step("near", "oaks", "by_paths", other="paths", distance="15 m")
+
+
+def test_a_plan_reads_as_one_line_a_step(profiles):
+    assert compiled(profiles, OAKS, BY_PATHS).code.splitlines()[3:] == [
+        'def execute(trees, paths, *, species_field="species", species_value="Oak", distance="15 m"):',
+        '    oaks = ops.filter(trees, where=[(species_field, "=", species_value)])',
+        "    by_paths = ops.near(oaks, paths, distance=distance)",
+        "    return by_paths",
+    ]
+
+
+def test_the_account_has_each_steps_rows_and_this_runs_values(frames, profiles):
+    _, account = run(compiled(profiles, OAKS, BY_PATHS), frames, distance="1 m")
+    assert [(item.text, item.rows_in, item.rows_out) for item in account.steps] == [
+        ("Keep trees where species = Oak", 4, 2),
+        ("Keep oaks within 1 m of paths", 2, 0),
+    ]
+    assert "Keep oaks within 1 m" in next(f.message for f in account.findings if f.code == "empty")
+
+
+def test_a_failing_step_stops_the_plan_and_is_named(frames, profiles):
+    namespace = {}
+    exec(compiled(profiles, OAKS, BY_PATHS).code, namespace)
+    with recording() as account, pytest.raises(GeoAIError, match="trees has no field species"):
+        namespace["execute"](frames["trees"].drop(columns="species"), frames["paths"])
+    assert (account.current, account.steps) == ("Keep trees where species = Oak", [])
+
+
+def test_every_unread_step_is_a_result(frames, profiles):
+    result, _ = run(compiled(profiles, OAKS, BY_PATHS, step("summarize", "oaks", "how_many")), frames)
+    assert (len(result["by_paths"]), result["how_many"]) == (1, 2)
+
+
+def test_a_field_that_other_names_depend_on_is_no_parameter(profiles):
+    tallest = step("group", "trees", "t", by="species", statistic="max", field="height")
+    program = compiled(profiles, tallest, step("top", "t", field="max_height"))
+    assert [(c.kind, c.default, c.of) for c in program.constants] == [("field", "species", "trees")]
+
+
+@pytest.mark.parametrize("op", ["by_location", "clip", "intersect"])
+def test_a_total_over_partly_covered_polygons_is_doubted(op, frames, profiles):
+    picked = step(op, "blocks", "picked", other="park")
+    total, account = run(
+        compiled(profiles, picked, step("summarize", "picked", statistic="sum", field="people")), frames
+    )
+    [finding] = [finding for finding in account.findings if finding.severity == "doubt"]
+    assert (total, finding.code) == (40, "partly_covered")
+    assert "57%" in finding.message or "58%" in finding.message  # 2 of 10 and 21 of 30
+
+
+def test_a_total_of_what_was_measured_after_clipping_is_not_doubted(frames, profiles):
+    steps = step("clip", "blocks", "a", other="park"), step("measure", "a", "b", unit="ha")
+    total, account = run(compiled(profiles, *steps, step("summarize", "b", statistic="sum", field="area_ha")), frames)
+    assert total == pytest.approx(1.1, rel=0.002)
+    assert not [finding for finding in account.findings if finding.severity == "doubt"]
+
+
+def actions(profiles, *steps):
+    return map_actions(compiled(profiles, *steps).plan, load_catalogue())
+
+
+def test_map_actions_apply_to_results_and_inputs_and_have_no_code(frames, profiles):
+    steps = OAKS, step("highlight", "oaks", "lit"), step("zoom", "lit"), step("label", "paths", field="surface")
+    assert actions(profiles, *steps) == (
+        MapAction("highlight", output="oaks"),
+        MapAction("zoom", output="oaks"),
+        MapAction("label", input="paths", field="surface"),
+    )
+    assert len(run(compiled(profiles, *steps), frames)[0]) == 2
+
+
+def test_counts_and_densities_arrive_shaded_unless_the_plan_colours_them(profiles):
+    counted = step("count_in", "blocks", "a", other="trees")
+    assert actions(profiles, counted, step("top", "a", "b", field="count")) == (
+        MapAction("color_graduated", "b", field="count"),
+    )
+    assert actions(profiles, counted, step("count_in", "a", "b", other="paths"))[0].field == "count_2"
+    density = (
+        step("measure", "a", "b", unit="km2"),
+        step("calculate", "b", "c", field="d", expression="count / area_km2"),
+    )
+    assert actions(profiles, counted, *density) == (MapAction("color_graduated", "c", field="d"),)
+    assert [a.kind for a in actions(profiles, counted, step("color_categories", "a", field="block"))] == [
+        "color_categories"
+    ]
+    assert actions(profiles, counted, step("summarize", "a")) == ()
+
+
+def test_only_what_a_plan_reads_is_needed(profiles):
+    program = compiled(profiles, OAKS, BY_PATHS, step("summarize", "by_paths", statistic="mean", field="height"))
+    assert needs(program, profiles) == {
+        "trees": Needs(("species", "height"), (Condition("species", "=", "Oak"),)),
+        "paths": Needs(()),
+    }
+    changed = needs(program, profiles, {"species_field": "tag", "species_value": "2"})
+    assert changed["trees"] == Needs(("height", "tag"), (Condition("tag", "=", "2"),))
+
+
+def test_a_filter_is_not_pushed_down_if_other_rows_matter(profiles):
+    either = step("filter", "trees", where=where("height", ">", 9) + where("species", "=", "Elm"), match="any")
+    for steps in ([OAKS, step("nearest", "oaks", other="trees")], [either]):
+        assert needs(compiled(profiles, *steps), profiles)["trees"] == Needs()
+
+
+def test_edited_code_needs_everything(profiles):
+    program = compiled(profiles, OAKS, BY_PATHS)
+    edited = Program(program.code.replace("    return", "    print(paths.surface)\n    return"), program.inputs)
+    assert needs(edited, profiles) == {"trees": Needs(), "paths": Needs()}
