@@ -1,5 +1,6 @@
 """Layers in and out of the engine: read lazily, described and converted once, and stored when a run has made them."""
 
+from geoai_qgis.engine.layers.converted import process_folder
 from geoai_qgis.engine.layers.excerpts import excerpts
 from geoai_qgis.engine.layers.frames import read_arrow
 from geoai_qgis.engine.layers.layer import Layer
@@ -14,6 +15,7 @@ __all__ = [
     "from_files",
     "from_frames",
     "from_specs",
+    "process_folder",
     "read_arrow",
     "read_table",
     "store_output",

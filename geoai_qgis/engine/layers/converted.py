@@ -65,7 +65,7 @@ def find(layer: Hashable, version: str, where: tuple[Condition, ...]) -> list[Co
 def keep(layer: Hashable, version: str, where: tuple[Condition, ...], rows: Rows) -> Conversion:
     path = Path()
     try:
-        path = _folder() / f"{uuid.uuid4().hex}.arrow"
+        path = process_folder() / f"{uuid.uuid4().hex}.arrow"
         with pa.OSFile(str(path), "wb") as file, pa.ipc.new_file(file, rows.table.schema) as writer:
             writer.write_table(rows.table.unify_dictionaries())
     except OSError as error:
@@ -97,7 +97,7 @@ def _trim(new: Conversion) -> None:
             size -= old.size
 
 
-def _folder() -> Path:
+def process_folder() -> Path:
     """This process's own folder, locked so that others can tell it from one that a killed process left."""
     root = home() / "layers"
     with _lock:
