@@ -58,13 +58,14 @@ def test_the_preferred_model_is_pulled_with_progress_once(ollama, host):
 
 def test_a_failed_pull_is_said_and_the_smaller_model_is_imported(ollama, host, geoai_home):
     ollama.files = {name: f"content of {name}".encode() for name in weights.FILES}
+    ollama.files["model.safetensors"] = b"weight" * 1_000_000
     model = open_model(ModelProfile())
     model.prepare(host)
     assert "Qwen3 4B Instruct could not be had (pull model manifest: no such host)." in [r.text for r in host.reports]
     assert host.reports[-1].text.startswith("Qwen3 4B Instruct is not available.")
     assert any("Downloading SmolLM2" in report.text and report.fraction for report in host.reports)
     [recipe] = ollama.sent("create")
-    digest = "sha256:" + hashlib.sha256(b"content of model.safetensors").hexdigest()
+    digest = "sha256:" + hashlib.sha256(b"weight" * 1_000_000).hexdigest()
     assert recipe["files"]["model.safetensors"] == digest and digest in ollama.blobs
     assert not (geoai_home / "models" / "downloads").exists()
     assert model.name == open_model(ModelProfile()).name == "local:smollm2"

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-from geoai_qgis.engine.models.waiting import POLL_SECONDS, interruptible
+from geoai_qgis.engine.models.waiting import POLL_SECONDS
 from geoai_qgis.protocol.host import Host
 
 MAX_REPLY_CHARACTERS = 200_000
@@ -39,8 +39,8 @@ def load_litellm() -> Any:
 
 def stream_reply(arguments: dict[str, Any], reply: Reply, host: Host) -> None:
     """Raises what litellm raises, `Stopped`, or `TimeoutError` after `arguments["timeout"]` seconds of silence."""
-    interruptible(load_litellm, host)
-    litellm, loop = _start()
+    with _loading:
+        litellm, loop = _start()
     chunks: queue.SimpleQueue[Any] = queue.SimpleQueue()
     call = asyncio.run_coroutine_threadsafe(_read(litellm, arguments, chunks), loop)
     call.add_done_callback(lambda _: chunks.put(None))

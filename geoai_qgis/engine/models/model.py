@@ -10,10 +10,11 @@ from dataclasses import replace
 from typing import Any
 
 from geoai_qgis.engine.form import Prompt
-from geoai_qgis.engine.models.client import MAX_REPLY_CHARACTERS, Reply, stream_reply
+from geoai_qgis.engine.models.client import MAX_REPLY_CHARACTERS, Reply, load_litellm, stream_reply
 from geoai_qgis.engine.models.faults import Kind, ModelFault, explain, fault
-from geoai_qgis.engine.models.route import OLLAMA_WINDOW, key_for, route
+from geoai_qgis.engine.models.route import OLLAMA_WINDOW, check_access, key_for, route
 from geoai_qgis.engine.models.tokens import TOKENS_PER_MESSAGE, cost, estimate_tokens, known_window
+from geoai_qgis.engine.models.waiting import interruptible
 from geoai_qgis.protocol.addresses import address_of, destination, provider_of
 from geoai_qgis.protocol.answers import Exchange
 from geoai_qgis.protocol.errors import GeoAIError
@@ -71,6 +72,8 @@ class Model:
 
     def complete(self, prompt: Prompt, host: Host) -> Exchange:
         """Send the prompt, again if a fault may pass. Every try is given to `host.record`; the good one is returned."""
+        check_access(self._profile, self._key)
+        interruptible(load_litellm, host)
         faults: Counter[Kind] = Counter()
         omitted = set(_refused[self._identity])
         while True:

@@ -41,7 +41,6 @@ def check_access(profile: ModelProfile, key: str) -> None:
 
 
 def route(profile: ModelProfile, key: str, window: int) -> dict[str, Any]:
-    check_access(profile, key)
     provider, address, name = provider_of(profile), address_of(profile), profile.model
     if not name.rpartition("/")[2]:
         raise ModelFault(tr("No model is chosen. Choose one in the GeoAI Chat options."), "unknown_model")

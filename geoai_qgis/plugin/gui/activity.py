@@ -22,6 +22,7 @@ class Activity(QWidget):
         super().__init__()
         self._tasks: list[Task] = []  # at most one; a list, so that it can be reached once the widget is gone
         self._finish: Callable[[Any], str] = str
+        self._tick = True
         self._line = IconText()
         self._bar = QProgressBar()
         self._bar.setAccessibleName(tr("Progress"))
@@ -45,10 +46,10 @@ class Activity(QWidget):
     def text(self) -> str:
         return str(self._line.label.text())
 
-    def run(self, text: str, work: Callable[[Host], Any], finish: Callable[[Any], str]) -> None:
-        """Start `work` in place of any other. `finish` takes its result and gives the words to show."""
+    def run(self, text: str, work: Callable[[Host], Any], finish: Callable[[Any], str], tick: bool = True) -> None:
+        """Start `work` in place of any other. `finish` turns its result into words, shown with a `tick` or as news."""
         self.say(text, "mActionRefresh")
-        task, self._finish = Task(work), finish
+        task, self._finish, self._tick = Task(work), finish, tick
         self._tasks.append(task)
         task.progressed.connect(self._progress)
         task.succeeded.connect(self._succeeded)
@@ -78,7 +79,7 @@ class Activity(QWidget):
         self._bar.setValue(round(100 * (progress.fraction or 0)))
 
     def _succeeded(self, result: Any) -> None:
-        self.say(self._finish(result), "mIconSuccess" if getattr(result, "ready", True) else "mIconInfo")
+        self.say(self._finish(result), "mIconSuccess" if self._tick else "mIconInfo")
 
 
 def _stop(tasks: list[Task], _gone: Optional[object] = None) -> None:

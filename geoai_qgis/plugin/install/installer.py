@@ -24,7 +24,7 @@ from geoai_qgis.protocol.local_models import size_text
 from geoai_qgis.protocol.text import tr
 
 UV = "uv==0.13.15"
-DOWNLOAD_MB = 300
+DOWNLOAD_MB = 400
 DISK_MB = 1300
 #: Importing these proves the installation, and compiles what the first request will need.
 IMPORTS = "geopandas, pyogrio, pyarrow, matplotlib.pyplot, folium, diskcache, jinja2, litellm"
@@ -209,6 +209,8 @@ def _advice(output: str, wheels: Optional[Path]) -> str:
         return tr("The engine was installed but does not start. Try again, and report this if it persists.")
     if wheels:
         return tr("The folder lacks a wheel that the engine needs. Download them again for this version and platform.")
+    if "no usable wheels" in output:
+        return tr("A library of the engine is not built for this system. Update the operating system if you can.")
     if re.search("certificate", output, re.IGNORECASE):
         return tr(
             "The download's certificate is not trusted. Add your organisation's certificate authority under "

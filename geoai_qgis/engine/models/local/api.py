@@ -14,7 +14,7 @@ from typing import Any
 from geoai_qgis.engine.models.faults import ModelFault
 from geoai_qgis.protocol.addresses import is_loopback
 
-PATIENCE = 600.0  # seconds of silence while Ollama converts or loads a model
+PATIENCE = 3600.0  # seconds of silence while Ollama converts a model; Stop does not wait for it
 
 
 @dataclass(frozen=True)

@@ -22,6 +22,7 @@ FILES = (
     "model.safetensors",
 )  # fmt: skip
 CHATML = "{{ range .Messages }}<|im_start|>{{ .Role }}\n{{ .Content }}<|im_end|>\n{{ end }}<|im_start|>assistant\n"
+SMALL_FILE = 5e6  # bytes; its progress would only make the bar jump
 IMPORT_ROOM = 4  # times the download: itself, Ollama's copy, the converted one and the quantised one
 
 
@@ -33,7 +34,7 @@ class _Meter:
 
     def show(self, done: float, total: float) -> None:
         self._host.check_stop()
-        if total and time.monotonic() - self._reported > 0.25:
+        if total > SMALL_FILE and time.monotonic() - self._reported > 0.25:
             self._reported = time.monotonic()
             text = tr(
                 "{doing}: {done} of {total}", doing=self._text, done=size_text(done / 1e6), total=size_text(total / 1e6)

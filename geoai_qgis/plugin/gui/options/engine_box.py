@@ -5,6 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Optional
 
+from qgis.PyQt.QtCore import pyqtSignal
 from qgis.PyQt.QtWidgets import QFileDialog, QGroupBox, QMessageBox, QVBoxLayout
 
 from geoai_qgis.plugin.gui.activity import Activity
@@ -29,6 +30,8 @@ _WORDS = {
 
 
 class EngineBox(QGroupBox):
+    changed = pyqtSignal()
+
     def __init__(self) -> None:
         super().__init__(tr("Engine"))
         self._state, self.activity = Text(), Activity()
@@ -52,7 +55,7 @@ class EngineBox(QGroupBox):
         self.remove_button.setEnabled(not busy)
 
     def _install(self, wheels: Optional[Path] = None) -> None:
-        self.activity.run(tr("Starting…"), installation(wheels), lambda _: _announce(tr("The engine is ready.")))
+        self.activity.run(tr("Starting…"), installation(wheels), lambda _: self._announce(tr("The engine is ready.")))
 
     def _choose_wheels(self) -> None:
         folder = QFileDialog.getExistingDirectory(self, tr("Folder of wheels"))
@@ -65,9 +68,9 @@ class EngineBox(QGroupBox):
             "Your settings, results, scripts and operations are kept, and so is any Ollama of your own."
         )
         if QMessageBox.question(self, tr("Remove the engine"), question) == QMessageBox.StandardButton.Yes:
-            self.activity.run(tr("Removing…"), removal, lambda _: _announce(tr("Removed.")))
+            self.activity.run(tr("Removing…"), removal, lambda _: self._announce(tr("Removed.")))
 
-
-def _announce(text: str) -> str:
-    notifier.changed.emit()
-    return text
+    def _announce(self, text: str) -> str:
+        self.changed.emit()
+        notifier.changed.emit()
+        return text

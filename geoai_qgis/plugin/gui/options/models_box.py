@@ -17,7 +17,7 @@ from geoai_qgis.plugin.gui.options.forms import side_by_side
 from geoai_qgis.plugin.gui.options.profile_form import ProfileForm
 from geoai_qgis.plugin.gui.parts import IconText, button, tool
 from geoai_qgis.plugin.install import engine_python
-from geoai_qgis.plugin.preferences import Locks
+from geoai_qgis.plugin.preferences import Locks, notifier
 from geoai_qgis.protocol.commands.base import Command
 from geoai_qgis.protocol.commands.evaluate import EvaluateModel, ModelScore
 from geoai_qgis.protocol.commands.models import FindModel, ListModels, ModelNames, ModelStatus, TryModel
@@ -55,14 +55,14 @@ class ModelsBox(QGroupBox):
         self.add_button.setEnabled(not locks.endpoint)
         self.chooser.activated.connect(self._choose)
         self.form.edited.connect(self._rename)
-        self.form.model_chosen.connect(self._look)
+        self.form.model_chosen.connect(self.look)
         self.form.list_button.clicked.connect(self._list)
         self.show_current()
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
         if not self.activity.text:  # not before: QGIS builds this page whichever one the user came for
-            self._look()
+            self.look()
 
     def show_current(self) -> None:
         self.chooser.clear()
@@ -75,7 +75,7 @@ class ModelsBox(QGroupBox):
     def _choose(self, index: int) -> None:
         self.drafts.index = index
         self.show_current()
-        self._look()
+        self.look()
 
     def _change(self, change: Callable[[], None]) -> None:
         change()
@@ -84,7 +84,7 @@ class ModelsBox(QGroupBox):
     def _rename(self) -> None:
         self.chooser.setItemText(self.drafts.index, self.drafts.current.profile.name or tr("New profile"))
 
-    def _look(self) -> None:
+    def look(self) -> None:
         """For an embedded model, say whether it is there, and else what would be downloaded."""
         self._offer(ready=True)
         self.activity.say("")
@@ -101,7 +101,11 @@ class ModelsBox(QGroupBox):
         return status.text
 
     def _try(self) -> None:
-        self._call(tr("Connecting…"), TryModel, self._found)
+        self._call(tr("Connecting…"), TryModel, self._tried, tick=True)
+
+    def _tried(self, status: ModelStatus) -> str:
+        notifier.changed.emit()  # the dock may be saying that the model is yet to be downloaded
+        return self._found(status)
 
     def _list(self) -> None:
         self._call(tr("Asking for the list…"), ListModels, self._listed, needs_model=False)
@@ -126,7 +130,9 @@ class ModelsBox(QGroupBox):
         text: str,
         make: Callable[[ModelProfile, str], Command[Any]],
         finish: Callable[[Any], str],
+        *,
         needs_model: bool = True,
+        tick: bool = False,
     ) -> None:
         if engine_python() is None:
             self.activity.say(tr("Install the engine first, at the foot of this page."))
@@ -138,4 +144,4 @@ class ModelsBox(QGroupBox):
         except GeoAIError as error:
             self.activity.fail(error)
         else:
-            self.activity.run(text, lambda host: client.call(command, host), finish)
+            self.activity.run(text, lambda host: client.call(command, host), finish, tick)

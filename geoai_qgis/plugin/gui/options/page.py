@@ -20,7 +20,7 @@ class OptionsPage(QgsOptionsPageWidget):
     def __init__(self, parent: Optional[QWidget] = None) -> None:
         super().__init__(parent)
         content, scroll = QWidget(), QgsScrollArea()
-        boxes = QVBoxLayout(content)
+        boxes, self.engine = QVBoxLayout(content), EngineBox()
         self._shown: Optional[dict[str, Any]] = None  # None: the settings cannot be read, and are left alone
         try:
             settings, locks = current_settings(), current_locks()
@@ -34,8 +34,8 @@ class OptionsPage(QgsOptionsPageWidget):
             )
             for box in (self.models, self.privacy, self.run):
                 boxes.addWidget(box)
+            self.engine.changed.connect(self.models.look)
             self._shown = self._values()
-        self.engine = EngineBox()
         boxes.addWidget(self.engine)
         boxes.addStretch()
         scroll.setWidget(content)
