@@ -62,7 +62,7 @@ def console_script(answer: Answer) -> str:
 
 
 def _key(name: str, taken: set[str]) -> str:
-    key = name.upper()
+    key = re.sub(r"\W+", "_", name).upper()
     while key in taken:
         key += "_"
     taken.add(key)

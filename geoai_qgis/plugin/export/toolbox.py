@@ -122,15 +122,11 @@ def _as_delivered(output: Output) -> Output:
 
 class _Feedback(QgsProcessingFeedback):
     def __init__(self) -> None:
-        super().__init__(False)
+        super().__init__()
         self.host = Host()
-        self.error = ""
 
     def setProgressText(self, text: str) -> None:
         self.host.progress(Progress("run", text))
-
-    def reportError(self, error: str, fatalError: bool = False) -> None:
-        self.error = error
 
 
 def _run(algorithm: QgsProcessingAlgorithm, values: Mapping[str, Any], parent: Optional[QWidget]) -> Any:
@@ -138,7 +134,7 @@ def _run(algorithm: QgsProcessingAlgorithm, values: Mapping[str, Any], parent: O
     context, feedback = QgsProcessingContext(), _Feedback()
     context.setProject(QgsProject.instance())
     if not algorithm.prepare(values, context, feedback):
-        return feedback.error
+        return feedback.textLog()
 
     def work(host: Host) -> Any:
         feedback.host = host

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import tempfile
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
@@ -24,7 +24,7 @@ from geoai_qgis import __version__
 from geoai_qgis.protocol.account import finding_line, step_line
 from geoai_qgis.protocol.answers import Answer
 from geoai_qgis.protocol.commands.base import Command
-from geoai_qgis.protocol.errors import GeoAIError, Stopped
+from geoai_qgis.protocol.errors import GeoAIError
 from geoai_qgis.protocol.home import PACKAGE
 from geoai_qgis.protocol.host import Host, Outgoing, Progress, Proposal
 from geoai_qgis.protocol.layers import Project, RowsWanted, Source
@@ -82,42 +82,40 @@ class EngineAlgorithm(QgsProcessingAlgorithm):
     def prepareAlgorithm(self, values: Values, context: QgsProcessingContext, feedback: QgsProcessingFeedback) -> bool:
         from geoai_qgis.plugin.client import shared_client
 
-        with _as_processing_error():
+        self._refusal = ""
+        try:
             self._snapshot = self.snapshot(values, context)
             self._folder = tempfile.TemporaryDirectory(prefix="geoai-", dir=QgsProcessingUtils.tempFolder())
             project = replace(self._snapshot.project, workspace=self._folder.name, results=self._folder.name)
             self._command = self.command(values, context, self._snapshot, project)
             self._client = shared_client()
+        except (GeoAIError, OSError) as error:
+            self._refusal = str(error)  # raised from here, it would reach callers as "There were errors"
         return True
 
     def processAlgorithm(
         self, values: Values, context: QgsProcessingContext, feedback: QgsProcessingFeedback
     ) -> dict[str, Any]:
+        if self._refusal:
+            raise QgsProcessingException(self._refusal)
         feedback = feedback or QgsProcessingFeedback()
         host = _LoggingHost(feedback, self._snapshot, self.parameterAsBoolean(values, "ALLOW_UNCONFINED", context))
-        with _as_processing_error(), self._folder:
-            try:
-                answer = self._client.call(self._command, host)
-            except Stopped:
-                if feedback.isCanceled():
-                    return {}
-                raise
-            finally:
-                self._snapshot.close()
+        try:
+            answer = self._client.call(self._command, host)
             _log(answer, feedback)
             if answer.status not in ("ok", "needs_review"):
                 raise GeoAIError(self.why_failed(answer, self._snapshot))
             results = self.deliver(answer, values, context, feedback)
+        except (GeoAIError, OSError) as error:
+            if feedback.isCanceled():
+                return {}
+            raise QgsProcessingException(str(error)) from None
+        finally:
+            self._snapshot.close()
+            with suppress(OSError):  # Windows refuses while a file is open; QGIS empties the folder when it ends
+                self._folder.cleanup()
         feedback.setProgress(100)
         return {**results, "STATUS": answer.status}
-
-
-@contextmanager
-def _as_processing_error() -> Iterator[None]:
-    try:
-        yield
-    except (GeoAIError, OSError) as error:
-        raise QgsProcessingException(str(error)) from None
 
 
 def _log(answer: Answer, feedback: QgsProcessingFeedback) -> None:
