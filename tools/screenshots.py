@@ -19,7 +19,7 @@ def main(target: str = str(IMAGES)) -> int:
     Path(target).mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory() as folder, desktop.virtual_display() as display:
         desktop.make_profile(Path(folder))
-        town = map(str, sample_project.write_town(Path(folder, "town")))
+        town = map(str, sample_project.write_town(environments.CACHE / "screenshots"))
         entry = "tools.screenshots:take"
         return desktop.finish(desktop.start(Path(folder), entry, os.path.abspath(target), *town, environment=display))
 
@@ -59,7 +59,8 @@ def take(target: str, *town: str) -> None:
     for panel in window.findChildren(QDockWidget):
         panel.setVisible(panel.objectName() == "Layers")
     for bar in window.findChildren(QToolBar, options=Qt.FindChildOption.FindDirectChildrenOnly):
-        bar.setVisible(bar.objectName() in ("mFileToolBar", "mMapNavToolBar", "mAttributesToolBar", "mPluginToolBar"))
+        bar.setVisible(bar.objectName() in ("mFileToolBar", "mMapNavToolBar", "mPluginToolBar"))
+        window.removeToolBarBreak(bar)
     plugins["geoai_qgis"].open()
     pause(300)
     open_project(*town)

@@ -73,9 +73,10 @@ class GeoAIPlugin:
 
             self.dock = ChatDock(self.iface, self._project_chats())
             self.iface.addDockWidget(Qt.DockWidgetArea.RightDockWidgetArea, self.dock)
-            if not self.iface.mainWindow().restoreDockWidget(self.dock):
-                width = 24 * self.dock.fontMetrics().height()
-                self.iface.mainWindow().resizeDocks([self.dock], [width], Qt.Orientation.Horizontal)
+            window = self.iface.mainWindow()
+            if not window.restoreDockWidget(self.dock):
+                self.dock.show()
+                window.resizeDocks([self.dock], [26 * self.dock.fontMetrics().height()], Qt.Orientation.Horizontal)
             self.dock.visibilityChanged.connect(self.action.setChecked)
         self.dock.setUserVisible(True)
         self.dock.setFocus()

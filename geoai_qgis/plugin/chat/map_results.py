@@ -67,7 +67,8 @@ class MapResults(QObject):
     def title(self, output: Output) -> str:
         """What the Layers panel calls it."""
         layer = result_layer(output, self._project)
-        return layer.name() if layer is not None else output.name.replace("_", " ").capitalize()
+        words = output.name.replace("_", " ")
+        return layer.name() if layer is not None else words[:1].upper() + words[1:]
 
     def zoom_to(self, turn: Turn, output: Output) -> None:
         layer = add_output(output, turn.answer, self._project)

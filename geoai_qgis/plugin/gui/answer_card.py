@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from qgis.PyQt.QtCore import Qt
-from qgis.PyQt.QtWidgets import QGridLayout, QHBoxLayout, QLabel, QMenu, QToolButton, QWidget
+from qgis.PyQt.QtWidgets import QGridLayout, QLabel, QMenu, QToolButton, QWidget
 
 from geoai_qgis.plugin.chat.conversation import DockConversation
 from geoai_qgis.plugin.chat.turns import Turn
@@ -14,7 +14,7 @@ from geoai_qgis.plugin.gui.answer_menu import AnswerMenu
 from geoai_qgis.plugin.gui.code_view import CodeView
 from geoai_qgis.plugin.gui.narrowing import NarrowingChoice
 from geoai_qgis.plugin.gui.outputs import OutputView
-from geoai_qgis.plugin.gui.parts import Bubble, Fold, IconText, Text, column, row, tip, tool
+from geoai_qgis.plugin.gui.parts import Bubble, Fold, IconText, Text, arrow_button, column, row, tip, tool
 from geoai_qgis.plugin.gui.wording import provenance, rows
 from geoai_qgis.protocol.answers import Finding, StepAccount
 from geoai_qgis.protocol.text import tr
@@ -72,14 +72,11 @@ class AnswerCard(QWidget):
             self._column.addLayout(_steps(answer.steps))
             for finding in sorted(answer.findings, key=lambda finding: finding.severity != "doubt"):
                 self._add_finding(finding)
-        if answer.program:
-            code = answer.program.code
-            self.code = Fold(tr("Code"), lambda: CodeView(code, tr("Code")), opened=answer.status == "failed")
-            self._column.addWidget(self.code)
 
     def _add_finding(self, finding: Finding) -> None:
         doubt = finding.severity == "doubt"
-        self._column.addWidget(IconText("mIconWarning" if doubt else "mIconInfo", finding.message, quiet=not doubt))
+        if finding.message != self.turn.answer.message:
+            self._column.addWidget(IconText("mIconWarning" if doubt else "mIconInfo", finding.message, quiet=not doubt))
         if finding.follow_up:
             take = partial(self._conversation.take_reading, self.turn, finding.follow_up)
             self._add_action("mActionRedo", tr("Use the Other Reading"), take, finding.follow_up)
@@ -87,16 +84,23 @@ class AnswerCard(QWidget):
             self._column.addWidget(NarrowingChoice(finding.layer_id, self.turn, self._conversation))
 
     def _add_footer(self, menu: AnswerMenu) -> None:
-        self.more = tool("mIconHamburgerMenu", tr("Actions"), lambda: None, labelled=True)
+        self.more = arrow_button(tr("Actions"), Qt.ArrowType.DownArrow)
         self.more.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
         self.more.setToolTip(tip(tr("Ask again, go back to this answer, or keep it as a script")))
         self.menu = QMenu(self.more)
         self.menu.aboutToShow.connect(lambda: menu.fill(self.menu, self.turn))
         self.more.setMenu(self.menu)
-        footer = QHBoxLayout()
-        footer.addWidget(Text(provenance(self.turn.answer), quiet=True), 1)
-        footer.addWidget(self.more, 0, Qt.AlignmentFlag.AlignTop)
-        self._column.addLayout(footer)
+        answer = self.turn.answer
+        if program := answer.program:
+            self.code = Fold(tr("Code"), lambda: CodeView(program.code, tr("Code")), opened=answer.status == "failed")
+            self.code.row.addWidget(self.more)
+            self._column.addWidget(self.code)
+        else:
+            self._column.addWidget(self.more, 0, Qt.AlignmentFlag.AlignRight)
+        if made_by := provenance(answer):
+            line = Text(made_by, quiet=True)
+            line.setStyleSheet(f"{line.styleSheet()}; font-size: {0.85 * self.font().pointSizeF():.1f}pt")
+            self._column.addWidget(line)
 
 
 def _steps(steps: Sequence[StepAccount]) -> QGridLayout:

@@ -46,7 +46,7 @@ class AnswerMenu:
             return
         menu.addSeparator()
         history = tuple(earlier.runnable for earlier in chat.leading_to(turn.parent))
-        for action in answer_actions(answer, history, self._iface, self._parent):
+        for action in answer_actions(answer, history, self._iface, None):
             add(action.icon(), action.text(), reviewed(action.trigger), action.isEnabled())
         menu.addSeparator()
         add(icon("mIconFavorites"), tr("Add as Example"), reviewed(lambda: conversation.add_example(turn)))

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import keyword
+import math
 import re
 
 from qgis.gui import QgsCodeEditor, QgsCodeEditorColorScheme
 from qgis.PyQt.QtCore import QSize
-from qgis.PyQt.QtGui import QSyntaxHighlighter
+from qgis.PyQt.QtGui import QFontMetricsF, QResizeEvent, QSyntaxHighlighter
 from qgis.PyQt.QtWidgets import QPlainTextEdit, QSizePolicy
 
 Role = QgsCodeEditorColorScheme.ColorRole
@@ -28,28 +29,42 @@ _ROLES = {
 }
 
 
-class TextView(QPlainTextEdit):
-    """Read-only and wrapping, so that nothing hides beyond its right edge. It grows with its text, up to `lines`."""
+class GrowingBox(QPlainTextEdit):
+    """It grows with its text, from two lines to `lines`. It wraps, so that nothing hides beyond its right edge."""
 
-    def __init__(self, text: str, name: str, lines: int = 12) -> None:
+    def __init__(self, name: str, lines: int) -> None:
         super().__init__()
         self._lines = lines
-        font = QgsCodeEditor.getMonospaceFont()
-        font.setPointSizeF(max(self.font().pointSizeF() - 1, 8))
-        self.setFont(font)
         self.setAccessibleName(name)
-        self.setReadOnly(True)
         self.setTabChangesFocus(True)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self.document().documentLayout().documentSizeChanged.connect(self.updateGeometry)
-        self.setPlainText(text)
+        self.textChanged.connect(self.updateGeometry)
 
     def sizeHint(self) -> QSize:
-        lines = min(max(round(self.document().size().height()), 2), self._lines)
-        return QSize(200, lines * self.fontMetrics().lineSpacing() + 2 * self.frameWidth() + 14)
+        line = QFontMetricsF(self.font()).lineSpacing() + 1
+        block, height = self.document().firstBlock(), 0.0
+        while block.isValid() and height < self._lines * line:
+            height, block = height + self.blockBoundingRect(block).height(), block.next()
+        margins = self.contentsMargins()
+        around = margins.top() + margins.bottom() + 2 * self.document().documentMargin() + 2
+        return QSize(200, math.ceil(min(max(height, 2 * line + 4), self._lines * line) + around))
 
     def minimumSizeHint(self) -> QSize:
         return QSize(40, self.sizeHint().height())
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self.updateGeometry()
+
+
+class TextView(GrowingBox):
+    def __init__(self, text: str, name: str, lines: int = 12) -> None:
+        super().__init__(name, lines)
+        font = QgsCodeEditor.getMonospaceFont()
+        font.setPointSizeF(max(self.font().pointSizeF() - 1, 8))
+        self.setFont(font)
+        self.setReadOnly(True)
+        self.setPlainText(text)
 
 
 class CodeView(TextView):

@@ -7,7 +7,7 @@ from typing import Optional
 from qgis.core import QgsMapLayer
 from qgis.gui import QgisInterface, QgsDockWidget
 from qgis.PyQt.QtCore import Qt, QTimer
-from qgis.PyQt.QtWidgets import QApplication, QHBoxLayout, QWidget
+from qgis.PyQt.QtWidgets import QHBoxLayout, QWidget
 
 from geoai_qgis.plugin.chat.conversation import DockConversation
 from geoai_qgis.plugin.chat.engine_status import EngineStatus
@@ -85,7 +85,7 @@ class ChatDock(QgsDockWidget):
         self.branch = IconText(quiet=True)
         self.request = RequestBox(self._earlier_requests, self._known_names)
         self.send = tool("mActionStart", tr("Send (Enter)"), self._send)
-        self.stop = tool("mActionStop", tr("Stop (Esc)"), conversation.stop)
+        self.stop = tool("mTaskCancel", tr("Stop (Esc)"), conversation.stop)
         entry = QHBoxLayout()
         entry.addWidget(self.request, 1)
         for button in (self.send, self.stop):
@@ -175,7 +175,7 @@ class ChatDock(QgsDockWidget):
     def _focus_review(self) -> None:
         """Never while the user is typing: their next Enter would approve something unseen."""
         review = self.transcript.pending.review
-        if review is not None and self.isAncestorOf(QApplication.focusWidget()) and not self.request.toPlainText():
+        if review is not None and self.isAncestorOf(self.window().focusWidget()) and not self.request.toPlainText():
             review.setFocus()
 
     def _earlier_requests(self) -> list[str]:

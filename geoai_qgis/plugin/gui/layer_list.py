@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Optional
 
-from qgis.PyQt.QtCore import Qt
+from qgis.PyQt.QtCore import QSize, Qt
 from qgis.PyQt.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
 from geoai_qgis.plugin.gui.layer_notes import LayerNotes
@@ -25,6 +25,7 @@ class LayerList(Fold):
         self.list = QListWidget()
         self.list.setAccessibleName(tr("Layers in use"))
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.list.setIconSize(QSize(self.fontMetrics().height(), self.fontMetrics().height()))
         self.list.itemChanged.connect(self._ticked)
         self.list.itemActivated.connect(self._describe)
         self.list.currentRowChanged.connect(self._enable)
@@ -45,7 +46,8 @@ class LayerList(Fold):
         self.list.clear()
         for entry in self._entries:
             self.list.addItem(_item(entry))
-        self.list.setCurrentRow(min(max(current, 0), len(self._entries) - 1))
+        usable = [index for index, entry in enumerate(self._entries) if entry.usable]
+        self.list.setCurrentRow(current if current in usable else next(iter(usable), -1))
         self.list.verticalScrollBar().setValue(scrolled)
         rows = min(max(len(self._entries), 1), _VISIBLE_ROWS)
         self.list.setFixedHeight(rows * max(self.list.sizeHintForRow(0), 16) + 2 * self.list.frameWidth() + 2)

@@ -27,7 +27,9 @@ class ModelBar(QWidget):
         self._status = status
         self.profiles = QComboBox()
         self.profiles.setAccessibleName(tr("Model"))
-        self.profiles.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.profiles.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+        self.profiles.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.profiles.setMinimumContentsLength(6)
         self.profiles.activated.connect(self._switch)
         self.privacy = IconText(quiet=True)
         self.protection = IconText(quiet=True)
@@ -71,7 +73,7 @@ class ModelBar(QWidget):
     def _show_protection(self, writes_code: bool) -> None:
         protection = self._status.protection
         if protection is None:
-            image, text = "mTaskQueued", tr("Sandbox not tested yet.")
+            image, text = "lockedGray", tr("Sandbox untested.")
         elif protection.confined:
             image, text = "locked", tr("Sandbox on.")
         else:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from qgis.PyQt.QtCore import Qt, QTimer
+from qgis.PyQt.QtCore import QTimer
 from qgis.PyQt.QtWidgets import QFrame
 
 from geoai_qgis.plugin.gui.parts import IconText, column, tool
@@ -14,7 +14,7 @@ class Notice(QFrame):
         super().__init__()
         self.setObjectName("notice")
         self.line = IconText()
-        self.line.row.addWidget(tool("mIconClose", tr("Close"), self.hide), 0, Qt.AlignmentFlag.AlignTop)
+        self.line.add_tool(tool("mIconClose", tr("Close"), self.hide))
         column(self, margin=5).addWidget(self.line)
         self._timer = QTimer(self)
         self._timer.setSingleShot(True)

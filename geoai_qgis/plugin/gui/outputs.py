@@ -33,6 +33,7 @@ class OutputView(QWidget):
         self._turn = turn
         self._results = results
         self._path = Path(output.path)
+        self._title = results.title(output)
         self._column = column(self, spacing=2)
         if output.kind == "value":
             self._value()
@@ -43,11 +44,10 @@ class OutputView(QWidget):
             show.get(output.kind, self._file)()
 
     def _heading(self, icon_name: str, text: str, *tools: tuple[str, str, Callable[[], object]]) -> None:
-        heading = IconText(icon_name, text, bold=True)
-        heading.row.setSpacing(3)
+        heading = IconText(icon_name, text, bold=not self._turn.replaced, quiet=self._turn.replaced)
         heading.label.setToolTip(tip(self.output.path))
         for tool_icon, name, action in tools:
-            heading.row.addWidget(tool(tool_icon, name, self._guarded(action)), 0, Qt.AlignmentFlag.AlignTop)
+            heading.add_tool(tool(tool_icon, name, self._guarded(action)))
         self._column.addWidget(heading)
 
     def _action(self, icon_name: str, name: str, action: Callable[[], object]) -> None:
@@ -64,7 +64,7 @@ class OutputView(QWidget):
 
     def _missing(self) -> None:
         text = tr(
-            "The file of {name} is missing. Edit and Run, in this answer's menu, makes it again.", name=self.output.name
+            "The file of {name} is missing. Edit and Run, in this answer's menu, makes it again.", name=self._title
         )
         self._column.addWidget(IconText("mIconWarning", text))
 
@@ -74,29 +74,27 @@ class OutputView(QWidget):
         if len(text) < 300 and text.count("\n") < 12:
             self._heading("", text, copy)
         else:
-            self._heading("", self.output.name, copy)
+            self._heading("", self._title, copy)
             shown = text if len(text) <= _LONGEST_VALUE else text[:_LONGEST_VALUE] + "…"
-            self._column.addWidget(TextView(shown, self.output.name))
+            self._column.addWidget(TextView(shown, self._title))
 
     def _layer(self) -> None:
         output, turn = self.output, self._turn
         count = output.rows or 0
         size = tr("1 feature") if count == 1 else tr("{count} features", count=number(count))
         zoom = ("mActionZoomToLayer", tr("Zoom to Layer"), lambda: self._results.zoom_to(turn, output))
-        self._heading(
-            layer_icon(output.geometry), f"{self._results.title(output)} · {size}", *([] if turn.replaced else [zoom])
-        )
+        self._heading(layer_icon(output.geometry), f"{self._title} · {size}", *([] if turn.replaced else [zoom]))
         if output.origin and not turn.replaced:
             self._action("mIconSelected", tr("Select in Source Layer"), lambda: self._results.select(turn, output))
 
     def _table(self) -> None:
         try:
-            self.table = TableView(self.output.path, self.output.name)
+            self.table = TableView(self.output.path, self._title)
         except (OSError, ValueError, csv.Error):
             self._missing()
             return
         add = ("mActionAddTable", tr("Add to Project"), lambda: self._results.add_table(self._turn, self.output))
-        self._heading("mIconTableLayer", self.output.name, ("mActionEditCopy", tr("Copy"), self.table.copy), add)
+        self._heading("mIconTableLayer", self._title, ("mActionEditCopy", tr("Copy"), self.table.copy), add)
         self._column.addWidget(self.table)
         shown = len(self.table.table.rows)
         if shown < (self.output.rows or 0):
@@ -108,11 +106,11 @@ class OutputView(QWidget):
             self._column.addWidget(Text(note, quiet=True))
 
     def _figure(self) -> None:
-        self._heading("histogram", self.output.name, ("mActionFileSave", tr("Save As…"), self._save_copy))
-        self._column.addWidget(_Picture(self.output.path, self.output.name))
+        self._heading("histogram", self._title, ("mActionFileSave", tr("Save As…"), self._save_copy))
+        self._column.addWidget(_Picture(self.output.path, self._title))
 
     def _map(self) -> None:
-        self._heading("mIconWms", self.output.name, ("mActionFileSave", tr("Save As…"), self._save_copy))
+        self._heading("mIconWms", self._title, ("mActionFileSave", tr("Save As…"), self._save_copy))
         self._action("mActionLink", tr("Open in Browser"), lambda: _open(self._path))
 
     def _file(self) -> None:
@@ -123,9 +121,13 @@ class OutputView(QWidget):
         self._column.addWidget(Text(tr("Saved in {folder}", folder=folder), quiet=True))
 
     def _save_copy(self) -> None:
-        target, _ = QFileDialog.getSaveFileName(self, tr("Save As"), self._path.name, f"*{self._path.suffix}")
-        if target and Path(target) != self._path:
+        dialog = QFileDialog(self.window(), tr("Save As"), filter=f"*{self._path.suffix}")
+        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+        dialog.setDefaultSuffix(self._path.suffix)
+        dialog.selectFile(self._path.name)
+        if dialog.exec() and (target := Path(dialog.selectedFiles()[0])) != self._path:
             shutil.copyfile(self._path, target)
+        dialog.deleteLater()
 
 
 class _Picture(QWidget):

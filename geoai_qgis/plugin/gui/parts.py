@@ -78,10 +78,16 @@ class IconText(QWidget):
         self._icon = QLabel()
         self.label = Text(bold=bold, quiet=quiet)
         self.row = QHBoxLayout(self)
+        self.row.setSpacing(5)
         self.row.setContentsMargins(0, 0, 0, 0)
         self.row.addWidget(self._icon, 0, Qt.AlignmentFlag.AlignTop)
         self.row.addWidget(self.label, 1)
         self.show_text(icon_name, text)
+
+    def add_tool(self, button: QToolButton) -> None:
+        """At the end of the first line."""
+        self._icon.setMinimumHeight(button.sizeHint().height())
+        self.row.addWidget(button, 0, Qt.AlignmentFlag.AlignTop)
 
     def show_text(self, icon_name: str, text: str) -> None:
         side = self.fontMetrics().height()
@@ -124,6 +130,19 @@ def tool(icon_name: str, name: str, clicked: Callable[[], object], *, labelled: 
         made.setSizePolicy(QSizePolicy.Policy.Maximum, QSizePolicy.Policy.Fixed)
         made.setMinimumWidth(1)
     made.clicked.connect(lambda: clicked())
+    return made
+
+
+def arrow_button(name: str, arrow: Qt.ArrowType) -> QToolButton:
+    """The style draws the arrow, so that it shows in a dark theme too."""
+    made = tool("mActionArrowRight", name, lambda: None, labelled=True)
+    made.setToolTip("")
+    made.setArrowType(arrow)
+    made.setIconSize(made.iconSize() * 0.6)
+    made.setStyleSheet(
+        "QToolButton:checked:!focus:!hover { background: transparent; border: none }"
+        "QToolButton::menu-indicator { image: none }"
+    )
     return made
 
 
@@ -170,14 +189,11 @@ class Fold(QWidget):
         super().__init__()
         self._make = make
         self._column = column(self, spacing=2)
-        self.heading = tool("mActionArrowRight", title, lambda: None, labelled=True)
-        self.heading.setToolTip("")
-        self.heading.setStyleSheet("QToolButton:checked:!focus:!hover { background: transparent; border: none }")
+        self.heading = arrow_button(title, Qt.ArrowType.RightArrow)
         self.heading.setCheckable(True)
-        self.heading.setArrowType(Qt.ArrowType.RightArrow)
-        self.heading.setIconSize(self.heading.iconSize() * 0.6)
         self.heading.toggled.connect(self._open)
-        self._column.addWidget(self.heading)
+        self.row = row(self.heading)
+        self._column.addLayout(self.row)
         self.heading.setChecked(opened)
 
     def _open(self, opened: bool) -> None:

@@ -6,7 +6,7 @@ from typing import Optional
 
 from qgis.PyQt.QtCore import pyqtSignal
 from qgis.PyQt.QtGui import QTextCursor
-from qgis.PyQt.QtWidgets import QApplication, QProgressBar, QWidget
+from qgis.PyQt.QtWidgets import QProgressBar, QWidget
 
 from geoai_qgis.plugin.chat.conversation import DockConversation
 from geoai_qgis.plugin.chat.task import Question
@@ -76,14 +76,14 @@ class PendingCard(QWidget):
             self._conversation.reply(question, value, switch_off)
 
         self._close_review()
-        self.review = review_for(question, reply, self._conversation.stop)
+        self.review = review_for(question, self._conversation.request, reply, self._conversation.stop)
         self._working.hide()
         self._column.addWidget(self.review)
         self.review.show()
 
     def _close_review(self) -> None:
         if self.review is not None:
-            if self.review.isAncestorOf(QApplication.focusWidget()):
+            if self.review.isAncestorOf(self.window().focusWidget()):
                 self.focus_released.emit()
             discard(self.review)
         self.review = None

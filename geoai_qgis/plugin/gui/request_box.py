@@ -5,47 +5,41 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterable
 
-from qgis.PyQt.QtCore import QSize, QStringListModel, Qt, pyqtSignal
+from qgis.PyQt.QtCore import QStringListModel, Qt, pyqtSignal
 from qgis.PyQt.QtGui import QKeyEvent, QTextCursor
-from qgis.PyQt.QtWidgets import QCompleter, QPlainTextEdit, QSizePolicy
+from qgis.PyQt.QtWidgets import QCompleter
 
+from geoai_qgis.plugin.gui.code_view import GrowingBox
 from geoai_qgis.protocol.text import tr
 
 Key = Qt.Key
 Move = QTextCursor.MoveOperation
 
 
-class RequestBox(QPlainTextEdit):
+class RequestBox(GrowingBox):
     submitted = pyqtSignal()
     escaped = pyqtSignal()
 
     def __init__(self, earlier: Callable[[], list[str]], names: Callable[[], Iterable[str]]) -> None:
-        super().__init__()
+        super().__init__(tr("Request"), lines=6)
         self._earlier = earlier
         self._names = names
         self._back = 0  # how many requests Up has gone back
         self._draft = ""
         self._typed = ""  # the part of a name that a completion replaces
-        self.setAccessibleName(tr("Request"))
-        self.setTabChangesFocus(True)
-        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self.document().documentLayout().documentSizeChanged.connect(self.updateGeometry)
         self._matches = QStringListModel(self)
         self.completer = QCompleter(self._matches, self)
         self.completer.setWidget(self)
         self.completer.setCompletionMode(QCompleter.CompletionMode.UnfilteredPopupCompletion)
         self.completer.activated[str].connect(self._complete)
 
-    def sizeHint(self) -> QSize:
-        lines = min(max(round(self.document().size().height()), 2), 6)
-        return QSize(200, lines * self.fontMetrics().lineSpacing() + 2 * self.frameWidth() + 12)
-
-    def minimumSizeHint(self) -> QSize:
-        return QSize(40, self.sizeHint().height())
-
     def set_request(self, text: str) -> None:
         self._back = 0
         self._show(text)
+
+    def focusNextPrevChild(self, forward: bool) -> bool:
+        """While names are offered, Tab takes one."""
+        return not self.completer.popup().isVisible() and super().focusNextPrevChild(forward)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         key, popup = event.key(), self.completer.popup()

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from qgis.PyQt.QtCore import Qt
-from qgis.PyQt.QtGui import QKeyEvent, QResizeEvent
+from qgis.PyQt.QtGui import QKeyEvent, QResizeEvent, QTextCursor, QTextDocument
 from qgis.PyQt.QtWidgets import QBoxLayout, QCheckBox, QWidget
 
 from geoai_qgis.plugin.chat.task import Question
@@ -52,15 +52,14 @@ class Review(QWidget):
 
 
 class SendReview(Review):
-    def __init__(self, outgoing: Outgoing, reply: Reply, stop: Callable[[], None]) -> None:
+    def __init__(self, outgoing: Outgoing, request: str, reply: Reply, stop: Callable[[], None]) -> None:
         super().__init__(tr("Send this to the model?"), reply)
-        where = tr("To {model} at {destination}.", model=outgoing.model, destination=outgoing.destination)
-        if outgoing.leaves_machine:
-            self.column.addWidget(IconText("mIconCloud", where + " " + tr("It leaves this computer.")))
-        else:
-            self.column.addWidget(IconText("mIconFolderHome", where + " " + tr("It stays on this computer.")))
-        self.text = TextView(outgoing.text, tr("The exact text to be sent"), lines=10)
-        self.text.moveCursor(self.text.textCursor().MoveOperation.End)  # the part about this request
+        image = "mIconCloud" if outgoing.leaves_machine else "mIconFolderHome"
+        where = tr("It leaves this computer.") if outgoing.leaves_machine else tr("It stays on this computer.")
+        self.column.addWidget(IconText(image, f"{where}\n{outgoing.model}, {outgoing.destination}"))
+        self.text = TextView(outgoing.text, tr("The exact text to be sent"), lines=14)
+        self.text.moveCursor(QTextCursor.MoveOperation.End)
+        self.text.find(request[:40], QTextDocument.FindFlag.FindBackward)  # what is said of the data stands beside it
         self.column.addWidget(self.text)
         retries = tr("Send also covers up to five retries, which add the model's reply and what was wrong with it.")
         self.column.addWidget(Text(retries, quiet=True))
@@ -80,7 +79,7 @@ class RunReview(Review):
             self._add_side(tr("Steps"), Text(numbered))
         if proposal.reply:
             self._add_side(tr("The model's reply"), TextView(proposal.reply, tr("The model's reply"), lines=4))
-        self.code = CodeView(self._proposed, tr("Code"), editable=True, lines=12)
+        self.code = CodeView(self._proposed, tr("Code"), editable=True, lines=14)
         self.column.addWidget(Text(tr("Code, which you can edit"), quiet=True))
         self.column.addWidget(self.code)
         self.offer(tr("Run"), tr("Discard"), stop, "" if proposal.reason else "review_program")
@@ -127,9 +126,9 @@ class OverwriteReview(Review):
         self.setFocusProxy(self.decline)
 
 
-def review_for(question: Question, reply: Reply, stop: Callable[[], None]) -> Review:
+def review_for(question: Question, request: str, reply: Reply, stop: Callable[[], None]) -> Review:
     if question.kind == "send":
-        return SendReview(question.subject, reply, stop)
+        return SendReview(question.subject, request, reply, stop)
     if question.kind == "run":
         return RunReview(question.subject, reply, stop)
     if question.kind == "unconfined":

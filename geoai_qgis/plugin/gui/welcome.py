@@ -30,11 +30,10 @@ class Welcome(QWidget):
         self._refresh()
 
     def _refresh(self) -> None:
-        entries = self._layers.entries()
-        requests = suggestions([entry for entry in entries if entry.active])
+        requests = suggestions(self._layers.layers())
         if requests:
             advice = tr("Say what you want in your own words. Results become new layers; yours are never changed.")
-        elif any(entry.usable for entry in entries):
+        elif any(entry.usable for entry in self._layers.entries()):
             advice = tr("No layer is in use. Tick one in the Layers panel, or in the list below.")
         else:
             advice = tr("Add a vector layer or a table to the project, and examples will appear here.")
@@ -66,3 +65,6 @@ class Example(QPushButton):
 
     def sizeHint(self) -> QSize:
         return self.layout().sizeHint()
+
+    def minimumSizeHint(self) -> QSize:
+        return self.layout().minimumSize()

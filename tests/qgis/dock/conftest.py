@@ -1,0 +1,80 @@
+"""The real dock on the sample town, with the real engine and a scripted model."""
+
+import sys
+
+import pytest
+from qgis.core import QgsVectorLayer
+from qgis.gui import QgsMapCanvas, QgsMessageBar
+from qgis.PyQt.QtCore import QEvent, QSize, Qt
+from qgis.PyQt.QtWidgets import QApplication, QMainWindow
+
+from geoai_qgis.plugin.chat.project_chats import ProjectChats
+from geoai_qgis.plugin.client import close_shared_client
+from geoai_qgis.plugin.gui.dock import ChatDock
+from geoai_qgis.plugin.preferences import change_settings
+from tests.support.waiting import pause
+from tools import sample_project
+from tools.dock_driver import DockDriver
+
+
+class Window(QMainWindow):
+    """The parts of `iface` that the dock uses. The plugin object is tested in the real desktop."""
+
+    def __init__(self):
+        super().__init__()
+        self.canvas, self.bar = QgsMapCanvas(), QgsMessageBar()
+        self.canvas.freeze()
+        self.setCentralWidget(self.canvas)
+        self.resize(900, 900)
+
+    def mapCanvas(self):
+        return self.canvas
+
+    def mainWindow(self):
+        return self
+
+    def messageBar(self):
+        return self.bar
+
+    def iconSize(self, docked):
+        return QSize(16, 16)
+
+
+@pytest.fixture(scope="session")
+def town_files(tmp_path_factory):
+    yield {path.stem: path for path in sample_project.write_town(tmp_path_factory.mktemp("town"))}
+    close_shared_client()
+
+
+@pytest.fixture
+def town(project, town_files):
+    layers = {name: QgsVectorLayer(str(town_files[name]), name) for name in ("districts", "roads", "schools")}
+    project.addMapLayers(list(layers.values()))
+    return layers
+
+
+@pytest.fixture(autouse=True)
+def no_faults_in_slots(monkeypatch):
+    faults = []
+    monkeypatch.setattr(sys, "excepthook", lambda _kind, fault, _trace: faults.append(fault))
+    yield
+    if faults:
+        raise faults[0]
+
+
+@pytest.fixture
+def user(project, model_server):
+    """Someone at an open dock, with both reviews and the cache switched off."""
+    change_settings(review_prompt=False, review_program=False, use_cache=False)
+    window, chats = Window(), ProjectChats(project)
+    dock = ChatDock(window, chats)
+    window.addDockWidget(Qt.DockWidgetArea.RightDockWidgetArea, dock)
+    window.show()
+    window.resizeDocks([dock], [400], Qt.Orientation.Horizontal)
+    window.activateWindow()
+    pause()
+    yield DockDriver(dock)
+    dock.shut_down()
+    chats.close()
+    window.deleteLater()
+    QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
