@@ -106,5 +106,6 @@ def resolved_period(value: Any) -> tuple[pd.Timestamp, pd.Timestamp]:
         raise GeoAIError(tr("Give a date as 2024-05-31, 2024-05 or 2024, or a period such as last month."))
     if fixed_period(str(value).strip().lower()) is None:
         first, last = span[0].date(), (span[1] - pd.Timedelta(days=1)).date()
-        note("period", tr("In this run, {period} is {first} to {last}.", period=value, first=first, last=last))
+        days = first if first == last else tr("{first} to {last}", first=first, last=last)
+        note("period", tr("In this run, {period} is {days}.", period=value, days=days))
     return span

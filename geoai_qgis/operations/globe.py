@@ -125,14 +125,16 @@ def globe_nearest(ours: np.ndarray, theirs: np.ndarray, twins: np.ndarray) -> tu
     vectors = unit_vectors(starts)
     for tile, owners in tiled(kept_where(found < 0, ours)):
         for twin, members in grouped(twins[owners], np.arange(len(tile))):
-            pieces, owner, others = tile[members], owners[members], np.flatnonzero(holder != twin)
-            if not len(others):
-                continue
+            pieces, owner = tile[members], owners[members]
             plane, middle = plane_around(pieces)
             flat = moved(pieces, plane)
+            cosines = vectors @ unit_vectors(middle)[0]
+            if twin >= 0:
+                cosines[holder == twin] = -2
+            # No edge that starts further away than this can be the nearest to any of the pieces.
             spread = np.hypot(*shapely.get_coordinates(flat).T).max()
-            away = np.arccos(np.clip(vectors @ unit_vectors(middle)[0], -1, 1))[others] * EARTH_RADIUS
-            close = others[away <= 1.01 * away.min() + 2 * spread + 20_000]  # no other edge can be the nearest
+            reach = 1.01 * np.arccos(np.clip(cosines.max(initial=-1), -1, 1)) + (2 * spread + 20_000) / EARTH_RADIUS
+            close = np.flatnonzero(cosines >= np.cos(min(reach, np.pi)) - 1e-12)
             edges = moved(shapely.linestrings(np.stack([starts[close], ends[close]], axis=1)), plane)
             piece, edge = shapely.STRtree(edges).query_nearest(flat, all_matches=False)
             x, y = shapely.get_coordinates(shapely.shortest_line(flat[piece], edges[edge])).T

@@ -148,3 +148,8 @@ def test_a_site_grid_is_measured_as_it_is():
     grid = 'ENGCRS["site",EDATUM["site"],CS[Cartesian,2],AXIS["x",east],AXIS["y",north],LENGTHUNIT["foot",0.3048]]'
     plot = gpd.GeoDataFrame(geometry=[shapely.box(0, 0, 10, 10)], crs=grid)
     assert ops.measure(plot, "ft2").area_ft2[0] == pytest.approx(100)
+
+
+def test_a_world_layer_has_no_nearest_in_an_empty_one():
+    cities = points(*CITIES.values())
+    assert ops.nearest(cities, cities[:0]).distance_m.isna().all()

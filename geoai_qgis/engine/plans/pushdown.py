@@ -9,6 +9,7 @@ from typing import Any
 from geoai_qgis.engine.layers.profile import Profile
 from geoai_qgis.engine.plans.compiler import IMPORT
 from geoai_qgis.operations.grammar import fields_in, parse_expression
+from geoai_qgis.operations.periods import period
 from geoai_qgis.operations.registry import BUILT_IN
 from geoai_qgis.protocol.answers import Program
 from geoai_qgis.protocol.errors import GeoAIError
@@ -121,7 +122,13 @@ def _where(name: str, steps: Sequence[Step], outputs: set[str]) -> tuple[Conditi
     where = readers[0].args["where"]
     if readers[0].args.get("match") == "any" and len(where) > 1:
         return ()
-    return tuple(
-        Condition(field, test, *[tuple(v) if isinstance(v, list) else v for v in value])
+    conditions = [
+        Condition(field, test, *(tuple(v) if isinstance(v, list) else v for v in value))
         for field, test, *value in where
-    )
+    ]
+    return tuple(condition for condition in conditions if not _names_a_period(condition.value))
+
+
+def _names_a_period(value: Any) -> bool:
+    """A database would take `last month` for text to look for."""
+    return any(isinstance(item, str) and period(item) for item in (value if isinstance(value, tuple) else [value]))
