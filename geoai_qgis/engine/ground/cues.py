@@ -1,0 +1,64 @@
+"""Finding the words that point to an operation, and the names that a request gives to new things."""
+
+from __future__ import annotations
+
+from itertools import takewhile
+
+from geoai_qgis.engine.ground.mentions import Cue, Mention, Scan
+
+
+def find_cues(scan: Scan) -> list[Cue]:
+    found: list[Cue] = []
+    reach = 0
+    for start in range(len(scan.words)):
+        firm_length, firm = scan.lexicon.cues.starting(scan.words, start)
+        hint_length, hints = scan.lexicon.hints.starting(scan.words, start)
+        at = range(start, start + max(firm_length, hint_length))
+        if at and at.stop > reach and scan.free(at):
+            firm = firm if firm_length == len(at) else ()
+            hints = hints if hint_length == len(at) else ()
+            found.append(Cue(at, scan.text(at), (*firm, *hints), bool(firm)))
+            reach = at.stop
+    return _with_split_verbs(scan, found)
+
+
+def _with_split_verbs(scan: Scan, cues: list[Cue]) -> list[Cue]:
+    """In "cut the lakes out of the parishes", the verb and its particle are one cue."""
+    for verb in range(len(scan.words)):
+        if scan.plays(verb, "splits") and verb + 1 < len(scan.words) and not scan.plays(verb + 1, "out"):
+            clause = takewhile(
+                lambda index: not scan.plays(index, "break", "comma", "and"), range(verb + 2, len(scan.words))
+            )
+            particle = next((i for i in clause if scan.plays(i, "out") and i not in scan.taken), None)
+            if particle is not None and scan.plays(particle + 1, "from"):
+                at = range(verb, verb + 1)
+                others = [cue for cue in cues if verb not in cue.at and particle not in cue.at]
+                cues = sorted([*others, Cue(at, scan.text(at), ("erase",), True)], key=lambda cue: cue.at.start)
+    return cues
+
+
+def find_new_names(scan: Scan) -> list[Mention]:
+    """Names for what is to be made: "a field called dist", "add a Flooded column", "rename it to ward"."""
+    words, found = scan.words, []
+    for index, word in enumerate(words):
+        if word.kind not in ("word", "quoted") or (word.kind == "word" and scan.lexicon.grammar.of(word.key)):
+            continue
+        made = any(scan.plays(before, "creates") for before in range(index))
+        called = scan.plays(index - 1, "creates") and scan.plays(index - 1, "contains")
+        if (
+            (called and scan.plays(index - 2, "field", "layer"))
+            or (
+                made
+                and scan.plays(index + 1, "field")
+                and (scan.plays(index - 1, "one") or scan.plays(index - 1, "creates"))
+            )
+            or (
+                made
+                and scan.plays(index - 1, "field")
+                and not scan.plays(index - 2, "the", "by")
+                and scan.is_new(index)
+            )
+            or (index and words[index - 1].key in ("to", "as") and any(w.key == "rename" for w in words[:index]))
+        ):
+            found.append(Mention(range(index, index + 1), word.raw))
+    return found

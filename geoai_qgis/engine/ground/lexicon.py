@@ -1,0 +1,97 @@
+"""The everyday words of GIS requests, read from `languages/`."""
+
+from __future__ import annotations
+
+import tomllib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from geoai_qgis.engine.ground.words import Word, split
+
+LANGUAGES = Path(__file__).with_name("languages")
+
+
+class Phrases:
+    """Phrases of one or more words, each with the meanings under which a table lists it."""
+
+    def __init__(self, *tables: Mapping[str, str]) -> None:
+        self.meanings: dict[tuple[str, ...], tuple[str, ...]] = {}
+        for table in tables:
+            for meaning, listed in table.items():
+                for text in listed.split(","):
+                    phrase = tuple(word.key for word in split(text))
+                    if phrase and meaning not in self.meanings.get(phrase, ()):
+                        self.meanings[phrase] = (*self.meanings.get(phrase, ()), meaning)
+
+    def starting(self, words: Sequence[Word], start: int) -> tuple[int, tuple[str, ...]]:
+        """The length and meanings of the longest phrase that starts at a word."""
+        for length in range(min(5, len(words) - start), 0, -1):
+            if found := self.meanings.get(tuple(word.key for word in words[start : start + length])):
+                return length, found
+        return 0, ()
+
+    def ending(self, words: Sequence[Word], stop: int) -> tuple[int, tuple[str, ...]]:
+        """The same for a phrase that ends just before a word."""
+        for length in range(min(5, stop), 0, -1):
+            if found := self.meanings.get(tuple(word.key for word in words[stop - length : stop])):
+                return length, found
+        return 0, ()
+
+    def of(self, key: str) -> tuple[str, ...]:
+        return self.meanings.get((key,), ())
+
+
+@dataclass(frozen=True)
+class Lexicon:
+    language: str
+    grammar: Phrases
+    numbers: Phrases
+    units: Phrases
+    before_number: Phrases
+    after_number: Phrases
+    cues: Phrases  # words that ask for an operation, so an answer without it is incomplete
+    hints: Phrases  # words that only make an operation likely
+    things: Phrases  # synonyms for what layers hold
+    properties: Phrases  # synonyms for what fields and their values say
+    common: frozenset[str]  # words of the language itself, which name nothing in the data
+
+    def knows(self, key: str) -> bool:
+        """Is it a word of any phrase?"""
+        tables = (self.before_number, self.after_number, self.cues, self.hints, self.things, self.properties)
+        return any(key in phrase for table in tables for phrase in table.meanings)
+
+    def plays(self, word: Word, *roles: str) -> bool:
+        return any(role in roles for role in (("comma",) if word.key == "," else self.grammar.of(word.key)))
+
+    def alike(self, one: str, other: str) -> bool:
+        return any(set(table.of(one)) & set(table.of(other)) for table in (self.things, self.properties))
+
+
+@cache
+def _read(language: str) -> dict[str, Any]:
+    return tomllib.loads((LANGUAGES / f"{language}.toml").read_text(encoding="utf-8"))
+
+
+@cache
+def _lexicon(language: str) -> Lexicon:
+    names = ("grammar", "numbers", "units", "before_number", "after_number", "cues", "hints", "things", "properties")
+    shared = ("units", "before_number", "things", "properties")  # symbols, and layers with English names
+    tables = {
+        name: Phrases(_read("en")[name] if name in shared else {}, _read(language).get(name, {})) for name in names
+    }
+    common = {phrase[0] for name in names[:7] for phrase in tables[name].meanings if len(phrase) == 1}
+    return Lexicon(language, common=frozenset(common), **tables)
+
+
+@cache
+def _grammar(language: str) -> Phrases:
+    return Phrases(_read(language)["grammar"])
+
+
+def lexicon_for(words: Sequence[Word]) -> Lexicon:
+    """The lexicon whose small words the request uses most; English where that is a tie."""
+    languages = sorted((path.stem for path in LANGUAGES.glob("*.toml")), key=lambda name: name != "en")
+    return _lexicon(max(languages, key=lambda name: sum(bool(_grammar(name).of(word.key)) for word in words)))

@@ -1,0 +1,157 @@
+"""Numbers as people type them, with their units and comparisons."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from dataclasses import replace
+
+from geoai_qgis.engine.ground.mentions import OPPOSITE, Quantity, Scan
+from geoai_qgis.operations.units import AREAS, LENGTHS
+
+
+def read_number(text: str, language: str = "en") -> float | None:
+    """`1,000` is a thousand in English and `1.000` elsewhere; `0,5` and `0.5` are a half everywhere."""
+    if text in ("½", "¼", "¾"):
+        return unicodedata.numeric(text)
+    if fraction := re.fullmatch(r"(\d+)/(0*[1-9]\d*)", text):
+        return int(fraction[1]) / int(fraction[2])
+    text = re.sub(r"[\s']", "", text)
+    if "," in text and "." in text:
+        text = text.replace("," if text.rfind(".") > text.rfind(",") else ".", "")
+    elif grouped := re.fullmatch(r"-?[1-9]\d{0,2}(?:([.,])\d{3})+", text):
+        mark = grouped[1]
+        if text.count(mark) > 1 or mark == ("," if language == "en" else "."):
+            text = text.replace(mark, "")
+    try:
+        return float(text.replace(",", "."))
+    except ValueError:
+        return None
+
+
+def _term(scan: Scan, index: int) -> float | None:
+    if index >= len(scan.words) or index in scan.taken:
+        return None
+    word = scan.words[index]
+    if word.kind == "number":
+        return read_number(word.raw, scan.lexicon.language)
+    return next((float(value) for value in scan.lexicon.numbers.of(word.key)), None)
+
+
+def _number(scan: Scan, start: int) -> tuple[float | None, int]:
+    """The number at a word and where it ends: "two hundred and fifty", "one and a half", "half a", "50k"."""
+    total, current, stop = 0.0, _term(scan, start), start + 1
+    if current is None:
+        return None, start
+    while True:
+        skip = stop
+        while scan.plays(skip, "and", "one") and skip < stop + 2:
+            skip += 1
+        term = _term(scan, skip)
+        spelled = term is not None and scan.words[skip].kind == "word"
+        if stop < len(scan.words) and scan.words[stop].key == "k" and not scan.plays(stop + 1, "from"):
+            current, skip = current * 1000, stop
+        elif term is None:
+            break
+        elif term < 1 and (spelled or current == int(current)) and (skip == stop or spelled):
+            current = current * term if spelled and skip == stop else current + term
+        elif spelled and skip == stop and term >= 1000:
+            total, current = total + current * term, 0.0
+        elif spelled and skip == stop and term == 100:
+            current *= term
+        elif spelled and (total + current) % 10 == 0 and term < total + current and scan.words[stop - 1].kind == "word":
+            current += term
+        else:
+            break
+        stop = skip + 1
+    return total + current, stop
+
+
+def _unit(scan: Scan, start: int, number: float) -> tuple[str, int]:
+    at = start
+    while number < 1 and scan.plays(at, "one", "from") and at < start + 2:  # "a quarter of a mile"
+        at += 1
+    length, units = scan.lexicon.units.starting(scan.words, at)
+    if not units and at < len(scan.words) and scan.words[at].key == "k":
+        return "km", at + 1
+    return (units[0], at + length) if units else ("", start)
+
+
+def _plain(scan: Scan) -> list[Quantity]:
+    found, index = [], 0
+    while index < len(scan.words):
+        number, stop = _number(scan, index)
+        if number is None and scan.plays(index, "one") and _unit(scan, index + 1, 1)[0] in LENGTHS:
+            number, stop = 1.0, index + 1
+        if number is None:
+            index += 1
+            continue
+        unit, stop = _unit(scan, stop, number)
+        start = index - 1 if scan.plays(index - 1, "one") and scan.words[index].kind == "word" else index
+        found.append(Quantity(range(start, stop), "", (number,), unit, first=start))
+        index = stop
+    for position in range(len(found) - 2, -1, -1):  # "100, 200 and 500 m" share their unit
+        this, following = found[position], found[position + 1]
+        listed = scan.only(this.at.stop, following.at.start, "and", "or", "to", "comma")
+        if not this.unit and following.unit and listed and not _named(scan, this):
+            found[position] = replace(this, unit=following.unit)
+    return found
+
+
+def _named(scan: Scan, quantity: Quantity) -> bool:
+    """Does the number belong to the word before it, as in "Ward 7, 500 m"?"""
+    before = quantity.at.start - 1
+    return scan.is_new(before) or before in scan.taken
+
+
+def _compared(scan: Scan, quantity: Quantity) -> Quantity:
+    start, stop = quantity.at.start, quantity.at.stop
+    lead = start - 1 if scan.plays(start - 1, "about", "one") else start
+    length, before = scan.lexicon.before_number.ending(scan.words, lead)
+    before = () if quantity.unit and "time" in before else before
+    if before:
+        start = lead - length
+    length, after = scan.lexicon.after_number.starting(scan.words, stop)
+    if not after and not quantity.unit and scan.plays(stop, "unit"):  # "30 inches or more"
+        length, after = scan.lexicon.after_number.starting(scan.words, stop + 1)
+        length += 1
+    stop += length
+    meanings = (*after, *before)
+    test = next((meaning for meaning in meanings if meaning in OPPOSITE or meaning == "between"), "")
+    if test in OPPOSITE and before and scan.plays(start - 1, "not", "no"):
+        test, start = OPPOSITE[test], start - 1
+    if quantity.unit in AREAS or (quantity.unit in LENGTHS and "size" in meanings):
+        role = "size" if test else "number"
+    else:
+        role = "distance" if quantity.unit in LENGTHS else "threshold" if test else "number"
+    return replace(quantity, at=range(start, stop), test=test, role=role)  # type: ignore[arg-type]
+
+
+def find_quantities(scan: Scan) -> list[Quantity]:
+    """Every number in the request. Nothing is marked as taken: a number may yet be part of a name."""
+    found: list[Quantity] = []
+    for plain in _plain(scan):
+        quantity = _compared(scan, plain)
+        last = found[-1] if found else None
+        if last and last.test == "between" and len(last.numbers) == 1 and plain.at.start <= last.at.stop + 1:
+            scale = (LENGTHS | AREAS).get(last.unit, 1) / (LENGTHS | AREAS).get(quantity.unit or last.unit, 1)
+            role = "size" if quantity.unit in AREAS or "size" in (last.role, quantity.role) else last.role
+            numbers = (last.numbers[0] * scale, quantity.numbers[0])
+            at = range(last.at.start, quantity.at.stop)
+            quantity = replace(last, at=at, numbers=numbers, unit=quantity.unit, role=role)
+            found.pop()
+        found.append(replace(quantity, text=scan.text(quantity.at)))
+    spelled_one = [q for q in found if q.role == "number" and not q.unit and scan.words[q.at.stop - 1].kind == "word"]
+    return [q for q in found if q not in spelled_one or q.numbers[0] > 1]  # "one" and "half" are mostly not numbers
+
+
+def find_units(scan: Scan) -> list[Quantity]:
+    """Units that stand without a number, as in "the area in hectares"."""
+    found, index = [], 0
+    while index < len(scan.words):
+        length, units = scan.lexicon.units.starting(scan.words, index)
+        at = range(index, index + max(length, 1))
+        if units and scan.free(at):
+            found.append(Quantity(at, scan.text(at), (), units[0], role="unit", first=index))
+        index = at.stop
+    return found

@@ -1,0 +1,211 @@
+"""Putting layers together with the filters, sizes and negations that belong to them."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from typing import Any
+
+from geoai_qgis.engine.ground.mentions import (
+    OPPOSITE,
+    Cue,
+    FieldMention,
+    Filter,
+    LayerMention,
+    Mention,
+    Quantity,
+    Reading,
+    Scan,
+    Subject,
+)  # fmt: skip
+from geoai_qgis.engine.layers.profile import Profile
+from geoai_qgis.protocol.plans import Condition
+
+
+def negate(found: Filter) -> Filter:
+    """The opposite filter, without the readings that have none."""
+    readings = tuple(
+        replace(r, condition=replace(r.condition, test=OPPOSITE[r.condition.test]))  # type: ignore[arg-type]
+        for r in found.readings
+        if r.condition.test in OPPOSITE
+    )
+    return replace(found, readings=readings)
+
+
+def _listed(condition: Condition, values: Sequence[Any]) -> list[Any] | None:
+    if condition.test == "contains":
+        return [value for value in values if condition.value.lower() in str(value).lower()]
+    return {"=": [condition.value], "in": condition.value}.get(condition.test)
+
+
+def join_filters(scan: Scan, profiles: Sequence[Profile], mentions: Sequence[Mention]) -> list[Filter]:
+    """Let each filter take in its field's name ("the north sector") and its list ("oak, elm or ash")."""
+    fields = {(profile.name, field.name): field for profile in profiles for field in profile.fields}
+    layer_starts = {mention.at.start for mention in mentions if isinstance(mention, LayerMention)}
+    names = [m for m in mentions if isinstance(m, FieldMention) and m.at.start not in layer_starts]
+    joined: list[Filter] = []
+    for found in (mention for mention in mentions if isinstance(mention, Filter)):
+        last = joined[-1] if joined else None
+        if (
+            last
+            and last.at.stop < found.at.start
+            and scan.only(last.at.stop, found.at.start, "and", "or", "comma", "the")
+        ):
+            both = []
+            for one, other in ((a, b) for a in last.readings for b in found.readings):
+                field = fields[one.layer, one.condition.field]
+                lists = [_listed(reading.condition, field.values) for reading in (one, other)]
+                if (other.layer, other.condition.field) == (one.layer, field.name) and lists[0] and lists[1]:
+                    values = list(dict.fromkeys(lists[0] + lists[1]))
+                    both.append(
+                        Reading(
+                            one.layer,
+                            Condition(field.name, "in", values),
+                            max(one.score, other.score),
+                            one.named + other.named,
+                        )
+                    )
+            if both:
+                at = range(joined.pop().at.start, found.at.stop)
+                found = Filter(at, scan.text(at), tuple(both), last.sure and found.sure)
+        for name in names:
+            readings = tuple(r for r in found.readings if (r.layer, r.condition.field) in name.fields)
+            before = scan.only(
+                name.at.stop, found.at.start, "is", "not", "one", "the", "contains", "starts", "link", "field"
+            )
+            after = name.at.start == found.at.stop + (scan.words[name.at.start - 1].key == "(")
+            if readings and (before or after):
+                at = range(min(name.at.start, found.at.start), max(name.at.stop, found.at.stop))
+                denied = before and any(scan.plays(i, "not") for i in range(name.at.stop, found.at.start))
+                found = Filter(at, scan.text(at), readings, True)
+                found = negate(found) if denied else found
+        joined.append(found)
+    return [found for found in joined if found.readings]
+
+
+class _Assembly:
+    """Walks the mentions from left to right."""
+
+    def __init__(
+        self, scan: Scan, cues: Sequence[Cue], quantities: Sequence[Quantity], context: Collection[str]
+    ) -> None:
+        self.scan, self.context = scan, context
+        self.stops = {
+            *(q.at.start for q in quantities if q.role != "size"),
+            *(cue.at.start for cue in cues if cue.firm or "replaced" in cue.intents),
+        }
+        compared = [quantity.at.stop for quantity in quantities if quantity.test]
+        # In "over 1 km away from", the comparison has already said which side is meant.
+        self.outside = {cue.at.start for cue in cues if "outside" in cue.intents} - set(compared)
+        self.verbs = [cue.at.start for cue in cues if cue.firm]
+        self.subjects: list[Subject] = []
+
+    def negated_before(self, start: int) -> bool:
+        """Is there a negation since the previous mention, in the same clause?"""
+        count = 0
+        for index in range(start - 1, -1, -1):
+            if index in self.scan.taken or self.scan.plays(index, "break", "comma"):
+                break
+            count += self.scan.plays(index, "not", "no") or index in self.outside
+        return count > 0
+
+    def follows(self, mention: Mention) -> Subject | None:
+        """The subject that a mention stands after, with only small words between."""
+        if not self.subjects:
+            return None
+        last = self.subjects[-1]
+        between = range(last.at.stop, mention.at.start)
+        broken = any(index in self.stops or self.scan.plays(index, "break") for index in between)
+        return last if len(between) <= 6 and not broken else None
+
+    def add_layer(self, head: LayerMention, adjectives: list[Filter]) -> None:
+        layers = head.layers
+        for found in adjectives:
+            layers = tuple(layer for layer in layers if any(r.layer == layer for r in found.readings)) or layers
+        earlier = [layer for subject in self.subjects for layer in subject.layers]
+        known = tuple(layer for layer in layers if layer in earlier) or tuple(x for x in layers if x in self.context)
+        at = range(min(mention.at.start for mention in (head, *adjectives)), head.at.stop)
+        filters = tuple(negate(f) if self.scan.plays(f.at.start - 1, "non") else f for f in adjectives)
+        again = any(layer in earlier for layer in layers)
+        subject = Subject(at, "", known or layers, head, filters, negated=self.negated_before(at.start), again=again)
+        self.subjects.append(subject)
+
+    def add_filter(self, found: Filter) -> None:
+        negated = self.negated_before(found.at.start) or self.scan.plays(found.at.start - 1, "non")
+        last, best = self.follows(found), found.readings[0].score
+        own = [r for r in found.readings if last and r.layer in last.layers and r.score >= best - 0.25]
+        if last and own and not (negated and not negate(found).readings):
+            either = bool(last.filters) and any(self.scan.plays(i, "or") for i in range(last.at.stop, found.at.start))
+            layers = tuple(dict.fromkeys(reading.layer for reading in own))
+            filters = (*last.filters, negate(found) if negated else found)
+            at = range(last.at.start, found.at.stop)
+            self.subjects[-1] = replace(last, at=at, layers=layers, filters=filters, either=last.either or either)
+        else:
+            layers = tuple(
+                dict.fromkeys(
+                    r.layer for r in found.readings if r.score + 0.3 * (r.layer in self.context) >= best - 0.04
+                )
+            )
+            self.subjects.append(Subject(found.at, "", layers, None, (found,), negated=negated))
+
+    def add_pronoun(self, distance: Quantity) -> None:
+        """In "outside the lake but within 50 m of it", the last subject is the yardstick again."""
+        at = range(distance.at.stop + 1, distance.at.stop + 2)
+        said = (
+            self.scan.plays(distance.at.stop, "from")
+            and self.scan.plays(at.start, "pronoun")
+            and at.stop not in self.scan.taken
+        )
+        if said and len(self.subjects) == 2 and not any(verb < at.start for verb in self.verbs):
+            self.subjects.append(replace(self.subjects[-1], at=at, head=None, negated=False))
+
+    def add_size(self, size: Quantity) -> bool:
+        last = self.follows(size)
+        if last:
+            self.subjects[-1] = replace(last, at=range(last.at.start, size.at.stop), sizes=(*last.sizes, size))
+        return last is not None
+
+
+def assemble(
+    scan: Scan, mentions: Sequence[Mention], cues: Sequence[Cue], context: Collection[str]
+) -> tuple[list[Subject], list[Quantity]]:
+    """The subjects, and the quantities that are part of none."""
+    assembly, loose = _Assembly(scan, cues, [m for m in mentions if isinstance(m, Quantity)], context), []
+    adjectives: dict[Mention, list[Filter]] = {}
+    for position, head in enumerate(mentions):
+        start = head.at.start
+        for found in reversed(mentions[:position]) if isinstance(head, LayerMention) else ():
+            beside = found.at.stop == start or (found.at.stop == start - 1 and scan.is_new(start - 1))
+            if not (isinstance(found, Filter) and beside and any(r.layer in head.layers for r in found.readings)):  # type: ignore[attr-defined]
+                break
+            adjectives.setdefault(head, []).insert(0, found)
+            start = found.at.start
+    placed = [found for listed in adjectives.values() for found in listed]
+    for mention in mentions:
+        if isinstance(mention, LayerMention):
+            assembly.add_layer(mention, adjectives.get(mention, []))
+        elif isinstance(mention, Filter) and mention not in placed:
+            assembly.add_filter(mention)
+        elif isinstance(mention, Quantity):
+            if mention.test in OPPOSITE and assembly.negated_before(mention.at.start):
+                mention = replace(mention, test=OPPOSITE[mention.test])
+            elif mention.role == "distance" and not mention.test and assembly.negated_before(mention.at.start):
+                mention = replace(mention, test=">")
+            if mention.role == "distance":
+                assembly.add_pronoun(mention)
+            if mention.role != "size" or not assembly.add_size(mention):
+                loose.append(mention)
+    subjects = [replace(subject, text=scan.text(subject.at)) for subject in assembly.subjects]
+    return subjects, [_aimed(scan, quantity, subjects) for quantity in loose]
+
+
+def _aimed(scan: Scan, quantity: Quantity, subjects: Sequence[Subject]) -> Quantity:
+    """Tie a distance to the subject that it is measured from, as in "500 m of a park"."""
+    following = next((subject for subject in subjects if subject.at.start >= quantity.at.stop), None)
+    if quantity.role != "distance" or following is None:
+        return quantity
+    between = range(quantity.at.stop, following.at.start)
+    broken = any(scan.plays(index, "break", "comma", "and", "link") or index in scan.taken for index in between)
+    if broken or len(between) > 5 or not any(scan.plays(index, "from") for index in between):
+        return quantity
+    return replace(quantity, target=following.at.start)

@@ -1,0 +1,76 @@
+"""A request, a name or a value as a row of comparable words."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Literal
+
+Kind = Literal["quoted", "file", "crs", "number", "word", "mark"]
+
+_TOKEN = re.compile(
+    r"""(?P<quoted>(?<!\w)(?:"[^"\n]+"|'[^'\n]+'|“[^”\n]+”|«[^»\n]+»|`[^`\n]+`)(?!\w))
+      | (?P<file>(?<![\w/\\.-])[\w/\\.-]+\.(?:gpkg|shp|geojson|json|csv|xlsx|fgb|kml|parquet|html|png|pdf|svg|txt)\b)
+      | (?P<crs>\b(?:epsg|esri)\s*:?\s*\d{4,6}\b)
+      | (?P<number>(?:(?<![\w.-])-)?(?:\d{4}-\d\d-\d\d|\d+/\d+(?![\d/])|\d{1,3}(?:[ \u00a0\u202f']\d{3})+(?!\d)
+            |\d+(?:[.,]\d+)*|(?<!\w)\.\d+|[½¼¾]))
+      | (?P<word>[^\W\d]\w*(?:['’](?:t|s|d|m|re|ll|ve)\b)?)
+      | (?P<mark>[<>!=]=|<>|[<>=≥≤,;:.?!()%+*/&])""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_NAME_PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[^\W\d_]+")
+
+
+@dataclass(frozen=True)
+class Word:
+    raw: str
+    key: str  # folded and singular: what is compared
+    kind: Kind
+    start: int
+    end: int
+
+
+def fold(text: str) -> str:
+    """Lower case without accents."""
+    if text.isascii():
+        return text.lower()
+    return "".join(c for c in unicodedata.normalize("NFKD", text.casefold()) if not unicodedata.combining(c))
+
+
+@lru_cache(maxsize=100_000)
+def key_of(word: str) -> str:
+    word = fold(word).replace("’", "'")
+    if word.endswith("n't"):
+        return "not"
+    word = word.partition("'")[0]
+    if len(word) > 4 and word.endswith("ies"):
+        return word[:-3] + "y"
+    if len(word) > 4 and word.endswith(("sses", "shes", "ches", "xes")):
+        return word[:-2]
+    if len(word) > 3 and word.endswith("s") and not word.endswith(("ss", "us", "is")):
+        return word[:-1]
+    return word
+
+
+def split(text: str) -> tuple[Word, ...]:
+    words = []
+    for match in _TOKEN.finditer(text):
+        kind: Kind = match.lastgroup  # type: ignore[assignment]
+        raw = match[0][1:-1] if kind == "quoted" else match[0]
+        key = key_of(raw) if kind == "word" else " ".join(keys(raw)) if kind == "quoted" else raw.lower()
+        words.append(Word(raw, key, kind, match.start(), match.end()))
+    return tuple(words)
+
+
+def keys(text: str) -> tuple[str, ...]:
+    """The words of a value, without its punctuation."""
+    return tuple(key_of(word) for word in re.findall(r"\d+|[^\W\d]\w*(?:['’]s\b)?", text))
+
+
+@lru_cache(maxsize=50_000)
+def name_keys(name: str) -> tuple[str, ...]:
+    """The words of a name in snake case, camel case or plain words."""
+    plain = "".join(c for c in unicodedata.normalize("NFKD", name) if not unicodedata.combining(c))
+    return tuple(key_of(part) for part in _NAME_PART.findall(plain))

@@ -1,0 +1,89 @@
+"""The form for small models: they answer in a sentence, and the reply's schema admits only sentences on the menu."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Sequence
+
+from geoai_qgis.engine.context.templates import render
+from geoai_qgis.engine.form import Attempt, Draft, Prompt, Rejected, Unclear
+from geoai_qgis.engine.ground import ground
+from geoai_qgis.engine.guided.doubts import doubts, refusal
+from geoai_qgis.engine.guided.examples import nearest_examples
+from geoai_qgis.engine.guided.menu import build_menu
+from geoai_qgis.engine.guided.search import Option
+from geoai_qgis.engine.layers.profile import Profile
+from geoai_qgis.operations.definition import Catalogue
+from geoai_qgis.protocol.answers import Answer
+from geoai_qgis.protocol.plans import Plan
+from geoai_qgis.protocol.text import tr
+
+EXAMPLES = 6
+#: How much worse than the best fit the model's choice may be before it is sent back. Each word that grounding cannot
+#: place widens it: the less that code understands of a request, the more is left to the model.
+TRUST, TRUST_PER_UNKNOWN_WORD, WIDEST_TRUST = 0.35, 0.35, 1.4
+
+
+class GuidedForm:
+    def __init__(
+        self, request: str, profiles: Sequence[Profile], history: Sequence[Answer], catalogue: Catalogue
+    ) -> None:
+        answered = [answer for answer in history if answer.program and answer.status != "failed"]
+        self._before = answered[-1] if answered else None
+        previous = self._before.program.plan if self._before and self._before.program else None
+        self._request, self._profiles = _with_question(request, history), profiles
+        self._grounding = ground(self._request, profiles, answered)
+        self._menu = build_menu(self._grounding, profiles, previous, catalogue)
+        self._trust = min(TRUST + TRUST_PER_UNKNOWN_WORD * len(self._grounding.unknown), WIDEST_TRUST)
+        self._chosen: list[Option] = []
+
+    def prompt(self, attempts: Sequence[Attempt]) -> Prompt | None:
+        if reason := refusal(self._menu, self._profiles):
+            raise Unclear(reason)
+        # A model this small cannot act on advice. What did not do is taken off the menu instead.
+        options = [o for o in self._menu.options if o not in self._chosen and (not attempts or o.cost <= self._trust)]
+        if not options:
+            return None
+        before = self._before.request if self._before else ""
+        examples = nearest_examples(self._grounding.masked, self._menu.options, bool(before), EXAMPLES)
+        sentences = [option.sentence for option in options]
+        schema = {
+            "type": "object",
+            "properties": {"plan": {"type": "string", "enum": sentences}},
+            "required": ["plan"],
+            "additionalProperties": False,
+        }
+        messages = render("guided", examples=examples, request=self._request, before=before)
+        return Prompt(messages, schema, max_tokens=32 + max(len(sentence.encode()) for sentence in sentences))
+
+    def read(self, reply: str) -> Draft:
+        said = _sentence_in(reply)
+        option = next((option for option in self._menu.options if option.sentence == said), None)
+        if option is None:
+            raise Rejected(tr("The model's reply is none of the plans that it was offered."))
+        self._chosen.append(option)
+        if option.cost > self._trust:
+            raise Rejected(tr("The plan “{plan}” does not fit the wording of the request.", plan=said))
+        return Draft(Plan(option.steps), option.relation, tuple(doubts(option, self._menu)))
+
+
+def _with_question(request: str, history: Sequence[Answer]) -> str:
+    """A bare distance in reply to "How near?" completes the request that drew the question."""
+    if (
+        history
+        and history[-1].status == "unclear"
+        and (bare := re.fullmatch(r"(?i)(?:within )?(\S+ ?[^\W\d]+)\.?", request))
+    ):
+        completed = re.sub(
+            r"(?i)\b(?:near(?:by)?(?: to)?|close (?:to|by))\b", lambda _: f"within {bare[1]} of", history[-1].request
+        )
+        return completed if completed != history[-1].request else request
+    return request
+
+
+def _sentence_in(reply: str) -> str:
+    try:
+        return str(json.loads(reply[reply.index("{") : reply.rindex("}") + 1])["plan"])
+    except (ValueError, KeyError, RecursionError):
+        return reply.strip()

@@ -1,0 +1,121 @@
+from dataclasses import replace
+
+import pytest
+
+from geoai_qgis.engine.checks.coverage import check_coverage
+from geoai_qgis.engine.plans import compile_plan, load_catalogue, read_plan, validate
+from geoai_qgis.protocol.answers import Answer, Input, Program
+from tests.support.valley import VALLEY
+
+REQUEST = "Dry wells within 500 m of main roads"
+DRY = 'wells = wells[wells["STATUS"] == "Dry"]'
+NEAR = "return wells[wells.distance(main_roads.union_all()) <= 500]"
+JOINED = 'hit = wells.sjoin(main_roads, predicate="dwithin", distance=500)'
+
+
+def code(*lines):
+    body = "".join(f"    {line}\n" for line in lines)
+    return Program(f"def execute(wells, main_roads, lakes):\n{body}", tuple(Input(p.name, p.name) for p in VALLEY[:3]))
+
+
+def plan(*steps):
+    catalogue = load_catalogue()
+    return compile_plan(validate(read_plan({"steps": list(steps)}), VALLEY, catalogue), VALLEY, catalogue)
+
+
+def keep(field, test, value):
+    return {"op": "filter", "layer": "wells", "where": [{"field": field, "test": test, "value": value}], "name": "a"}
+
+
+def near(distance="500 m", side="within", layer="a"):
+    return {"op": "near", "layer": layer, "other": "main_roads", "distance": distance, "keep": side, "name": "b"}
+
+
+def doubts(request, program, history=(), relation="new", profiles=VALLEY):
+    return {f.code for f in check_coverage(request, profiles, history, program, relation) if f.severity == "doubt"}
+
+
+@pytest.mark.parametrize(
+    ("request_", "lines"),
+    [
+        (REQUEST, [DRY, NEAR]),
+        (REQUEST, ["wells = wells.query(\"STATUS == 'Dry'\")", NEAR]),
+        (REQUEST, ['wells = wells[wells.STATUS.str.lower().str.contains("dry")]', NEAR]),
+        (REQUEST, [DRY, JOINED, "return hit[~hit.index.duplicated()]"]),
+        ("Dry wells within half a km of main roads", [DRY, NEAR]),
+        ("buffer lakes by half a mile", ["return lakes.buffer(0.5 * 1609.344)"]),
+        ("buffer lakes by 100 ft", ["return lakes.to_crs(2263).buffer(100)"]),
+        ("wells not within 500 m of main roads", [JOINED, "return wells[~wells.index.isin(hit.index)]"]),
+        ("wells at least 100 deep", ['return wells[wells["DEPTH_M"] > 99]']),
+        ("lakes over 5 ha", ["return lakes[lakes.area > 50_000]"]),
+        ("plot the wells", ['return wells.plot(color=["red" if s == "Dry" else "blue" for s in wells.STATUS])']),
+        ("the waterless wells", [DRY, "return wells"]),
+        ("Sélectionne les puits à sec à moins de 500 mètres des routes", [DRY, NEAR]),
+        ("Wähle die trockenen Brunnen im Umkreis von 0,5 km der Straßen", [DRY, NEAR]),
+        ("Selecciona los pozos secos a menos de 500 metros de las carreteras", [DRY, NEAR]),
+        ("Les puits à plus de 500 m des routes", [NEAR.replace("<=", ">")]),
+    ],
+)  # fmt: skip
+def test_sound_code_raises_no_doubt(request_, lines):
+    assert doubts(request_, code(*lines)) == set()
+
+
+@pytest.mark.parametrize(
+    ("request_", "lines", "expected"),
+    [
+        (REQUEST, [NEAR], "unused_filter"),
+        (REQUEST, ['"""Dry wells, by STATUS."""', NEAR], "unused_filter"),
+        (REQUEST, [DRY.replace("Dry", "Active"), NEAR], "unused_filter"),
+        (REQUEST, [DRY, NEAR.replace("500", "50")], "unused_number"),
+        (REQUEST, [DRY, NEAR.replace("<=", ">")], "sense_reversed"),
+        (REQUEST, [DRY.replace("==", "!="), NEAR], "sense_reversed"),
+        (REQUEST, [DRY, JOINED, "return wells[~wells.index.isin(hit.index)]"], "sense_reversed"),
+        (REQUEST, [DRY, NEAR.replace("main_roads", "lakes")], "unused_layer"),
+        (REQUEST, [DRY, "wells = wells[wells.DEPTH_M > 40]", NEAR], "unasked_filter"),
+        ("the wells", ['mask = wells["STATUS"] == "Dry"', "wells = wells[mask]", "return wells"], "unasked_filter"),
+        ("wells more than 500 m from main roads", [JOINED, "return hit[~hit.index.duplicated()]"], "sense_reversed"),
+        ("wells outside the lakes", ["return wells.sjoin(lakes)"], "sense_reversed"),
+        ("buffer lakes by 2 km", ["return lakes.buffer(2)"], "unused_number"),
+        ("wells with a depth of at least 100", ['return wells[wells["DEPTH_M"] > 100]'], "sense_reversed"),
+        ("Les puits à moins de 500 m des routes", [NEAR.replace("500", "50")], "unused_number"),
+    ],
+)  # fmt: skip
+def test_code_that_answers_another_question_is_doubted(request_, lines, expected):
+    assert expected in doubts(request_, code(*lines))
+
+
+def test_plans_are_held_to_the_request_too():
+    dry = keep("STATUS", "=", "Dry")
+    assert doubts(REQUEST, plan(dry, near("0.5 km"))) == set()
+    assert doubts(REQUEST, plan(near(layer="wells"))) == {"unused_filter"}
+    assert doubts(REQUEST, plan(dry, near("50 m"))) == {"unused_number"}
+    assert doubts(REQUEST, plan(dry, near(side="beyond"))) == {"sense_reversed"}
+
+
+def test_a_filter_in_the_layers_description_counts_as_asked_for():
+    described = (replace(VALLEY[0], description="Only the dry ones are of interest."), *VALLEY[1:])
+    assert doubts("wells within 500 m of main roads", code(DRY, NEAR), profiles=described) == set()
+
+
+def test_a_later_value_overrides_an_earlier_one_and_the_rest_still_holds():
+    history = [Answer(REQUEST, "ok", program=code(DRY, NEAR))]
+    closer = NEAR.replace("500", "300")
+    assert doubts("make it 300 m", code(DRY, closer), history, "corrects") == set()
+    assert doubts("make it 300 m", code(DRY, NEAR), history, "corrects") == {"unused_number"}
+    assert doubts("make it 300 m", code(closer), history, "corrects") == {"unused_filter"}
+    assert doubts("sorry, active ones", code(DRY.replace("Dry", "Active"), NEAR), history, "corrects") == set()
+    assert doubts("buffer the lakes by 10 m", code("return lakes.buffer(10)"), history, "new") == set()
+
+
+def test_a_second_reading_is_a_note_whose_follow_up_is_itself_covered():
+    first = plan(keep("STATUS", "=", "Capped"))
+    (note,) = check_coverage("capped wells", VALLEY, (), first, "new")
+    assert (note.severity, note.follow_up) == ("note", "Use capped = 'Y' instead")
+    history = [Answer("capped wells", "ok", program=first)]
+    assert doubts(note.follow_up, plan(keep("capped", "=", "Y")), history, "corrects") == set()
+
+
+def test_advice_quotes_the_request_and_never_the_data():
+    findings = check_coverage("Marlow wells", VALLEY, (), code("return wells"), "new")
+    assert [finding.code for finding in findings] == ["unused_filter"]
+    assert "Cooperative" not in findings[0].advice

@@ -1,0 +1,145 @@
+"""The menu that a small model chooses from. These tests play the model; its accuracy is measured by `eval`."""
+
+import json
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from geoai_qgis.engine.form import Attempt, Rejected, Unclear
+from geoai_qgis.engine.guided import GuidedForm
+from geoai_qgis.engine.guided.phrases import PHRASES
+from geoai_qgis.engine.plans import compile_plan, load_catalogue, validate
+from geoai_qgis.protocol.answers import Answer
+from tests.support.valley import VALLEY
+
+
+def form_for(*requests):
+    history, catalogue = [], load_catalogue()
+    for request in requests[:-1]:
+        form = GuidedForm(request, VALLEY, history, catalogue)
+        draft = form.read(reply(offered(form)[0]))
+        program = compile_plan(validate(draft.answer, VALLEY, catalogue), VALLEY, catalogue)
+        history.append(Answer(request, "ok", program=program, relation=draft.relation))
+    return GuidedForm(requests[-1], VALLEY, history, catalogue)
+
+
+def offered(form, attempts=()):
+    return form.prompt(attempts).schema["properties"]["plan"]["enum"]
+
+
+def reply(sentence):
+    return json.dumps({"plan": sentence})
+
+
+@pytest.mark.parametrize(
+    ("request_", "sentence", "ops"),
+    [
+        ("dry wells over 1 km from a lake", "select dry wells more than 1 km from lake", "filter near"),
+        ("lakes bigger than 2 ha", "select lakes bigger than 2 ha", "measure filter"),
+        ("bits of road not in a lake", "erase lake from road", "erase"),
+        ("parishes with over 9 wells", "count wells in each parishes, then keep them with over 9", "count_in filter"),
+        ("how many miles of road are in parish 2", "clip road to parish 2, then total the miles of them",
+         "filter clip measure summarize"),
+        ("cattle per hectare in each parish", "join livestock to parish, then compute cattle per hectare",
+         "join measure calculate"),
+        ("wells within 5 m of a lake or a road", "select wells within 5 m of lake or road", "merge near"),
+        ("highlight the wells in lakes", "select wells in lakes, then highlight them", "by_location highlight"),
+        ("nearest lake to each well", "add the distance from well to the nearest lake", "nearest"),
+        ("the 3 deepest wells", "keep the 3 wells with the largest deepest", "top"),
+        ("export lakes to out/lakes.gpkg", "export lakes to out/lakes.gpkg", "export"),
+    ],
+)  # fmt: skip
+def test_the_right_plan_is_on_offer_and_raises_no_doubt(request_, sentence, ops):
+    form = form_for(request_)
+    assert sentence in offered(form)
+    draft = form.read(reply(sentence))
+    assert [step.op for step in draft.answer.steps] == ops.split()
+    assert [finding for finding in draft.findings if finding.severity == "doubt"] == []
+
+
+def test_the_model_chooses_the_operation_the_sense_and_the_direction():
+    assert {
+        "select roads within 50 m of lakes",
+        "select roads more than 50 m from lakes",
+        "select lakes within 50 m of roads",
+        "keep the parts of roads within 50 m of lakes",
+    } <= set(offered(form_for("roads within 50 m of lakes")))
+
+
+def test_no_plan_on_offer_drops_a_value_or_a_number():
+    assert all("dry wells" in plan and "50 m" in plan for plan in offered(form_for("dry wells within 50 m of lakes")))
+
+
+def test_a_choice_against_the_wording_is_refused_and_not_offered_again():
+    form, wrong = form_for("wells within 50 m of lakes"), "select wells more than 50 m from lakes"
+    with pytest.raises(Rejected):
+        form.read(reply(wrong))
+    assert offered(form, [Attempt(reply(wrong), "")]) == ["select wells within 50 m of lakes"]
+
+
+@pytest.mark.parametrize(
+    ("follow_up", "sentence", "relation", "last"),
+    [
+        ("make it 80 m", "change 50 m to 80 m", "corrects", {"distance": "80 m"}),
+        ("no, the opposite", "take the opposite", "corrects", {"keep": "beyond"}),
+        ("use roads instead", "change lakes to roads", "corrects", {"other": "main_roads"}),
+        ("now buffer those by 5 m", "buffer them by 5 m", "extends", {"layer": "wells_near_lakes"}),
+        ("dissolve parishes by region", "dissolve parishes by region", "new", {"layer": "parishes"}),
+    ],
+)
+def test_a_follow_up_corrects_extends_or_starts_afresh(follow_up, sentence, relation, last):
+    draft = form_for("wells within 50 m of lakes", follow_up).read(reply(sentence))
+    assert draft.relation == relation
+    assert last.items() <= draft.answer.steps[-1].args.items()
+
+
+def test_the_other_reading_replaces_the_filter():
+    form = form_for("capped wells", "Use capped = 'Y' instead")
+    (step,) = form.read(reply(offered(form)[0])).answer.steps
+    assert step.args["where"] == [{"field": "capped", "test": "=", "value": "Y"}]
+
+
+def test_a_bare_distance_answers_the_question_about_near():
+    form = GuidedForm("200 m", VALLEY, [Answer("wells near lakes", "unclear")], load_catalogue())
+    assert offered(form)[0] == "select wells within 200 m of lakes"
+
+
+@pytest.mark.parametrize(
+    ("request_", "word"),
+    [
+        ("wells within a ten-minute drive of a lake", "minute"),
+        ("dissolve parishes by diocese", "diocese"),
+        ("wells with a yield over 40", "yield"),
+        ("wells within 5 m of the wombats", "wombats"),
+    ],
+)
+def test_what_no_plan_can_answer_is_declined_with_the_reason(request_, word):
+    with pytest.raises(Unclear, match=word):
+        form_for(request_).prompt([])
+
+
+def test_a_description_that_matches_nothing_is_doubted():
+    draft = form_for("buffer the haunted lakes by 5 m").read(reply("buffer lakes by 5 m"))
+    assert [(finding.severity, "haunted" in finding.message) for finding in draft.findings] == [("doubt", True)]
+
+
+def test_every_operation_has_a_phrase():
+    assert {op for phrase in PHRASES for op, _ in phrase.steps} == set(load_catalogue())
+
+
+WORDS = (
+    "wells,lakes,roads,dry,not,or,within,5 m,2 ha,3,of,by,region,buffer,count,each,top,instead,them,cattle,over,total"
+)
+
+
+@settings(max_examples=120, derandomize=True, deadline=None)
+@given(st.lists(st.sampled_from(WORDS.split(",")), max_size=7), st.booleans())
+def test_any_wording_gives_a_question_or_only_valid_plans(words, follows):
+    form = form_for(*["dry wells within 50 m of lakes"][:follows], " ".join(words))
+    try:
+        draft = form.read(reply(offered(form)[0]))
+    except Unclear as question:
+        assert str(question)
+    else:
+        assert validate(draft.answer, VALLEY, load_catalogue()).steps
