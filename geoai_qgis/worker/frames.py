@@ -17,6 +17,7 @@ from geoai_qgis.operations.account import report
 from geoai_qgis.protocol.answers import Finding
 from geoai_qgis.protocol.layers import ID_COLUMN
 from geoai_qgis.protocol.text import tr
+from geoai_qgis.worker import wkb
 
 _EXTENSION, _DETAILS = b"ARROW:extension:name", b"ARROW:extension:metadata"
 _WKB = b"geoarrow.wkb"
@@ -62,14 +63,16 @@ def to_frame(table: pa.Table) -> pd.DataFrame:
     return gpd.GeoDataFrame(frame, geometry=shapes[-1]) if shapes else frame
 
 
-def to_table(frame: pd.DataFrame, came_as: Mapping[str, pa.DataType], wkb: pa.ChunkedArray | None = None) -> pa.Table:
-    """`came_as` has the types of the inputs' fields. `wkb` is the geometry, if it is at hand."""
+def to_table(
+    frame: pd.DataFrame, came_as: Mapping[str, pa.DataType], encoded: pa.ChunkedArray | None = None
+) -> pa.Table:
+    """`came_as` has the types of the inputs' fields. `encoded` is the geometry's WKB, if it is at hand."""
     frame = _flat(frame)
     active = frame.active_geometry_name if isinstance(frame, gpd.GeoDataFrame) else None
     fields, arrays = [], []
     for name, column in frame.items():
         if name == active:
-            array = pa.array(shapely.to_wkb(column.to_numpy(), flavor="iso"), pa.binary()) if wkb is None else wkb
+            array = wkb.encode(column.to_numpy()) if encoded is None else encoded
             details = {"crs": column.crs.to_json_dict(), "crs_type": "projjson"} if column.crs else {}
             fields.append(pa.field(name, array.type, metadata={_EXTENSION: _WKB, _DETAILS: json.dumps(details)}))
         else:
@@ -86,7 +89,7 @@ def _holds_shapes(field: pa.Field) -> bool:
 def _column(field: pa.Field, column: pa.ChunkedArray) -> Any:
     if _holds_shapes(field):
         crs = json.loads(field.metadata.get(_DETAILS) or "{}").get("crs")
-        return gpd.array.from_wkb(column.to_numpy(), crs=crs, on_invalid="fix")
+        return gpd.array.GeometryArray(shapely.from_wkb(column.to_numpy(), on_invalid="fix"), crs=crs)
     if isinstance(field.type, pa.JsonType):
         return column.cast(pa.large_string()).to_pandas()
     if column.null_count and pa.types.is_integer(field.type):  # as floats they would lose digits
