@@ -50,6 +50,9 @@ def _call(job: Job, inputs: dict[str, Loaded]) -> tuple[Any, Any]:
         result = execute(*by_position, **given)
         declared = results.declared_types(getattr(execute, "__annotations__", {}).get("return"))
         exported = any(path.is_file() for path in job.scratch.exports.rglob("*"))
-        result, result_type = results.settle(result, declared, job.result_types, exported=exported)
+        only_on_the_map = job.plan and job.code.rstrip().endswith("return None")  # such a plan has no result
+        result, result_type = results.settle(
+            result, declared, job.result_types, may_be_none=exported or only_on_the_map
+        )
         watch.inspect(result)
     return result, result_type

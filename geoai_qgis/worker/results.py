@@ -57,11 +57,11 @@ def declared_types(annotation: object) -> tuple[ResultType, ...]:
 
 
 def settle(
-    result: Any, declared: Collection[str], allowed: Collection[str], *, exported: bool
+    result: Any, declared: Collection[str], allowed: Collection[str], *, may_be_none: bool
 ) -> tuple[Any, ResultType]:
     """The result in plain form, and its type. Raises `WrongResult`."""
     wanted = allowed or declared
-    if result is None and not exported:
+    if result is None and not may_be_none:
         result = _open_figure()
         if result is None:
             raise WrongResult(
