@@ -37,6 +37,7 @@ class Source:
     path: str
     layer: str = ""  # the table within the file, where it has several
     encoding: str = ""  # of a Shapefile's text; empty: what the file says
+    where: str = ""  # the layer's own filter on a GeoPackage table, in SQL
     count: int = -1  # these two answer `RowsWanted.survey`, which writes no file
     stamp: str = ""  # changes whenever the rows do
 

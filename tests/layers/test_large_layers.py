@@ -10,12 +10,22 @@ import numpy as np
 import pytest
 import shapely
 
-from geoai_qgis.engine.layers import TooLarge, converted, excerpts, files, from_files, from_frames, layer, read_arrow
+from geoai_qgis.engine.layers import (
+    TooLarge,
+    converted,
+    excerpts,
+    files,
+    from_files,
+    from_frames,
+    from_specs,
+    layer,
+    read_arrow,
+)
 from geoai_qgis.engine.plans import load_catalogue, validate
 from geoai_qgis.operations.conditions import passing
 from geoai_qgis.protocol.home import PACKAGE, home
 from geoai_qgis.protocol.host import Host
-from geoai_qgis.protocol.layers import Needs
+from geoai_qgis.protocol.layers import Field, LayerSpec, Needs, Source
 from geoai_qgis.protocol.plans import Condition, Plan, Step
 
 COUNT = 6000
@@ -88,6 +98,20 @@ def test_only_needed_columns_and_rows_are_read_and_none_twice(path, reads):
     assert [(wanted.needs.fields, wanted.geometry) for wanted in reads] == [(("share",), False)]
     assert list(wider["share"]) == [n / 10 for n in wider["n"]]
     assert len(second.frame(Host())) == COUNT
+
+
+def test_a_layers_own_filter_holds_in_its_sample_its_count_and_its_rows(path):
+    source = Source(str(path), where="n < 5 OR n >= 4000 -- the outer ones")
+    (filtered,) = from_specs(
+        [LayerSpec(str(path), "lots", "1", "point", fields=(Field("n", "integer"),), source=source)]
+    )
+    profile = filtered.profile(Host())
+    assert (profile.count, profile.sampled, 5 in profile.fields[0].values) == (2005, True, False)
+    assert list(read_arrow(filtered.arrow(Host(), Needs(where=(Condition("n", "between", [3, 4000]),))))["n"]) == [
+        3,
+        4,
+        4000,
+    ]
 
 
 def test_a_pushed_filter_never_loses_a_row_that_the_plan_would_keep(lots, path):

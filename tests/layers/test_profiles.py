@@ -132,3 +132,29 @@ def test_a_missing_or_damaged_file_is_named(tmp_path):
     (tmp_path / "cut.gpkg").write_bytes(b"not a database")
     with pytest.raises(GeoAIError, match=r"cut\.gpkg cannot be read"):
         from_files([tmp_path / "cut.gpkg"])
+
+
+def test_geojson_keeps_lists_objects_times_and_awkward_names(tmp_path):
+    values = {"tags": ["a", "b"], "extra": {"k": 1}, "opens": "08:30:00", "geometry": "round", "name": "x", "NAME": "y"}
+    point = {"type": "Point", "coordinates": [1, 2]}
+    features = [
+        {"type": "Feature", "id": 5, "properties": {**values, "big": 2**53 + 1, "none": None}, "geometry": point}
+    ]
+    features.append({"type": "Feature", "id": 9, "properties": {}, "geometry": None})
+    (tmp_path / "g.geojson").write_text(json.dumps({"type": "FeatureCollection", "features": features}))
+    row = from_files([tmp_path / "g.geojson"])[0].frame(Host()).iloc[0]
+    assert (list(row["tags"]), json.loads(row["extra"]), str(row["opens"])) == (["a", "b"], {"k": 1}, "08:30:00")
+    assert (row["geometry_attribute"], row["name"], row["NAME"], row["big"]) == ("round", "x", "y", 2**53 + 1)
+    assert pd.isna(row["none"]) and row["geometry"] == shapely.Point(1, 2)
+
+
+def test_a_geopackage_key_with_a_name_of_its_own_is_a_field(wells, tmp_path):
+    wells.assign(well_id=[3, 5, 8, 13]).to_file(tmp_path / "w.gpkg", FID="well_id")
+    assert list(read_table(tmp_path / "w.gpkg")["well_id"]) == [3, 5, 8, 13]
+
+
+def test_parquet_and_flatgeobuf_are_read(wells, tmp_path):
+    wells.to_parquet(tmp_path / "a.parquet")
+    wells.to_file(tmp_path / "b.fgb")
+    for layer in from_files([tmp_path / "a.parquet", tmp_path / "b.fgb"]):
+        assert (sorted(layer.frame(Host())["depth"].dropna()), layer.profile(Host()).crs) == ([4, 11, 30], "EPSG:2263")

@@ -13,7 +13,7 @@ from typing import Any
 import pyarrow as pa
 
 from geoai_qgis.engine.layers.columns import assemble, datetimes, engine_name, json_column
-from geoai_qgis.engine.layers.files import FileReader, Unreadable, spec_of
+from geoai_qgis.engine.layers.files import FileReader, Unreadable, count_rows
 from geoai_qgis.engine.layers.reader import Reader, Rows
 from geoai_qgis.protocol.answers import Finding
 from geoai_qgis.protocol.host import Host
@@ -32,14 +32,15 @@ class QgisReader(Reader):
     def survey(self, host: Host) -> Source | None:
         if (source := self.spec.source) and source.path.lower().endswith((".gpkg", ".shp")):
             with suppress(Unreadable):  # QGIS's count may be a guess, or from before another program wrote
-                return Source("", count=spec_of(source, self.spec.title).count)
+                return Source("", count=count_rows(source))
         if not (self.spec.volatile or self.spec.count < 0):
             return None
         return host.fetch_rows(RowsWanted(self.spec.id, survey=True))
 
     def read(self, wanted: RowsWanted, host: Host) -> Rows:
         if source := self.spec.source:
-            with suppress(Unreadable):  # QGIS has its own GDAL, and it shows the layer
+            # QGIS has its own GDAL, and it shows the layer. A filter that ours cannot run is a ValueError.
+            with suppress(Unreadable, ValueError):
                 return FileReader(self.spec, source).read(wanted, host)
         path = Path(host.fetch_rows(wanted).path)
         try:

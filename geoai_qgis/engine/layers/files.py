@@ -99,6 +99,16 @@ def spec_of(source: Source, title: str) -> LayerSpec:
     )
 
 
+def count_rows(source: Source) -> int:
+    info = _information(source, force_feature_count=True)
+    if not source.where:
+        return info["features"]
+    table = quoted(info["layer_name"])
+    query = f"SELECT count(*) FROM {table} WHERE ({source.where}\n)"  # nosec B608: the layer's own filter, read-only
+    with reading(source.path):
+        return pyogrio.raw.read_arrow(source.path, sql=query, **open_options(source.path))[1].column(0)[0].as_py()
+
+
 def _geometry(name: str | None) -> Geometry:
     words: dict[str, Geometry] = {"Point": "point", "Line": "line", "Polygon": "polygon"}
     return next((kind for word, kind in words.items() if word in name), "mixed") if name else "none"
@@ -161,9 +171,12 @@ class FileReader(Reader):
 
     def _selections(self, wanted: RowsWanted) -> list[dict[str, Any]]:
         suffix, count, limit = Path(self.source.path).suffix.lower(), self.spec.count, wanted.limit
-        if limit is None or count <= limit:
+        own = self.source.where and f"({self.source.where}\n)"  # it may end in a comment
+        if limit is None or 0 <= count <= limit:
             where = pushed_filter(wanted.needs.where, self.spec.fields, like="LIKE") if suffix == ".gpkg" else ""
-            return [{"where": where or None}]
+            return [{"where": " AND ".join(filter(None, (own, where))) or None}]
+        if own:
+            return [{"where": own, "most": limit}]
         size = max(limit // _BLOCKS, 1)
         if suffix == ".gpkg" and (info := _information(self.source))["fid_column"]:
             return [{"where": _spread_keys(quoted(info["layer_name"]), quoted(info["fid_column"]), size)}]

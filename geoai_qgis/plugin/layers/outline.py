@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Collection
 from pathlib import Path
 from typing import Optional
@@ -79,18 +80,21 @@ def _expression(layer: QgsVectorLayer, index: int) -> str:
 
 def direct_source(layer: QgsVectorLayer) -> Optional[Source]:
     """The layer's file, if reading it gives exactly what QGIS shows."""
-    if layer.providerType() != "ogr" or layer.subsetString() or layer.vectorJoins() or virtual_fields(layer):
+    if layer.providerType() != "ogr" or layer.vectorJoins() or virtual_fields(layer):
         return None
     provider = layer.dataProvider()
     if layer.isModified() or (layer.isEditable() and provider.transaction()):
         return None
     parts = QgsProviderRegistry.instance().decodeUri("ogr", layer.source())
     path = Path(file_of(layer))
-    others = [value for key, value in parts.items() if key not in ("path", "layerName", "databaseName")]
+    others = [value for key, value in parts.items() if key not in ("path", "layerName", "databaseName", "subset")]
     if path.suffix.lower() not in _DIRECT or any(others):
         return None
+    where = layer.subsetString().strip()
+    if where and (path.suffix.lower() != ".gpkg" or re.search(r"(?i)\bselect\b", where)):
+        return None  # a whole query has fields and ids of its own
     encoding = provider.encoding() if path.suffix.lower() == ".shp" else ""
-    return None if encoding == "System" else Source(str(path), parts.get("layerName") or "", encoding)
+    return None if encoding == "System" else Source(str(path), parts.get("layerName") or "", encoding, where)
 
 
 def quick_count(layer: QgsVectorLayer) -> int:

@@ -132,7 +132,7 @@ def _whole(layer: QgsVectorLayer) -> Features:
         count=outline.quick_count(layer),
         fields=outline.fields_of(layer.fields(), choices_of(layer).hidden),
         crs=outline.crs_text(layer.crs()),
-        extent=_extent(layer) if source and not source.path.lower().endswith("json") else None,
+        extent=_extent(layer) if source and not source.where and not source.path.lower().endswith("json") else None,
         description=description_of(layer),
         source=source,
         file=path,

@@ -56,7 +56,16 @@ def test_unsaved_edits_are_used_and_stay_unsaved(send, on_disk, tmp_path):
 def test_a_layer_filter_applies(send, on_disk):
     for text, expected in (("size > 1", ["b", "c"]), ("size > 2", ["c"])):
         on_disk.setSubsetString(text)
-        assert column(send(on_disk).layer, "name") == expected
+        trip = send(on_disk)
+        assert (column(trip.layer, "name"), trip.fetched) == (expected, [])
+
+
+def test_a_filter_that_only_qgis_can_read_applies_too(send, on_disk, tmp_path):
+    assert on_disk.setSubsetString("ST_Distance(geom, MakePoint(500000, 5600000, 32611)) < 15")
+    assert column(send(on_disk).layer, "name") == ["a", "b"]
+    shapefile = saved(places(), tmp_path / "places.shp")
+    shapefile.setSubsetString("size > 2")
+    assert column(send(shapefile).layer, "name") == ["c"]
 
 
 def test_the_selection_is_an_input_beside_the_whole_layer(send, on_disk):
