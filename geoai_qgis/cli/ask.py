@@ -90,15 +90,15 @@ def _converse(arguments: argparse.Namespace) -> Conversation:
     out = arguments.out or settings.workspace or DEFAULT_FOLDER
     options = Options(hidden_fields=frozenset(arguments.hide))
     conversation = Conversation(from_files(arguments.layers), settings, host=_Asking(arguments), options=options)
-    *earlier, last = [arguments.request, *arguments.then]
+    requests = [arguments.request, *arguments.then]
     with tempfile.TemporaryDirectory(prefix="geoai-earlier-") as unreported:
         conversation.project = Project(workspace=out, results=unreported)
-        for request in earlier:
+        for request in requests[:-1]:
             answer = conversation.ask(request)
             if answer.message:
                 print(printable(f"{request}: {answer.message}"), file=sys.stderr)
     conversation.project = Project(workspace=out, results=out)
-    conversation.ask(last)
+    conversation.ask(requests[-1])
     return conversation
 
 

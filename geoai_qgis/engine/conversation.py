@@ -12,7 +12,7 @@ from typing import Any
 from geoai_qgis.engine import cache
 from geoai_qgis.engine.context.brief import ground_request
 from geoai_qgis.engine.form import Rejected, Unclear
-from geoai_qgis.engine.layers import Layer, TooLarge
+from geoai_qgis.engine.layers import Layer, TooLarge, process_folder
 from geoai_qgis.engine.loop.attempts import Attempts
 from geoai_qgis.engine.loop.author import Author, cache_tag
 from geoai_qgis.engine.loop.check import Candidate, Faulty, check_draft, review, vouched
@@ -136,7 +136,9 @@ class Conversation:
             scene = Scene(
                 self.layers, self.settings, self.project, self.host, self._options, load_catalogue(), self._key
             )
-            with tempfile.TemporaryDirectory(prefix="geoai-turn-", ignore_cleanup_errors=True) as scratch:
+            with tempfile.TemporaryDirectory(
+                prefix="turn-", dir=process_folder(), ignore_cleanup_errors=True
+            ) as scratch:
                 turn.scratch = Path(scratch)
                 answer = work(scene, turn)
         except Stopped:
