@@ -80,6 +80,8 @@ def test_from_a_new_page_to_a_tested_model_whose_key_is_in_no_file(ollama, geoai
         page.models.form.key.setText(KEY)
         outcome(page.models, page.models.form.list_button)
         assert "openai/scripted answered" in outcome(page.models, page.models.try_button)
+        assert "Right: 0 /" in outcome(page.models, page.models.score_button)  # "{}" answers nothing
+        assert page.models.report_button.isVisible()
         server.key = "another"
         assert "API key" in outcome(page.models, page.models.score_button)
     assert outcome(page.run, page.run.clear_button) == "The cache is empty."

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
+from typing import Any, Optional
 
 from qgis.PyQt.QtCore import QUrl
 from qgis.PyQt.QtGui import QDesktopServices, QShowEvent
@@ -24,6 +24,8 @@ from geoai_qgis.protocol.commands.models import FindModel, ListModels, ModelName
 from geoai_qgis.protocol.errors import GeoAIError
 from geoai_qgis.protocol.settings import ModelProfile, Settings
 from geoai_qgis.protocol.text import tr
+
+Maker = Callable[[ModelProfile, str], Command[Any]]  # from a profile and its key
 
 
 class ModelsBox(QGroupBox):
@@ -118,7 +120,8 @@ class ModelsBox(QGroupBox):
         def command(profile: ModelProfile, key: str) -> EvaluateModel:
             return EvaluateModel(replace(self._settings, profiles=(profile,), active=profile.name), key)
 
-        self._call(tr("Making the sample town…"), command, self._scored)
+        # The connection first, so that a wrong key reads as one and not as a score of nothing.
+        self._call(tr("Connecting…"), command, self._scored, first=TryModel)
 
     def _scored(self, score: ModelScore) -> str:
         self._report = score.report_path
@@ -128,9 +131,10 @@ class ModelsBox(QGroupBox):
     def _call(
         self,
         text: str,
-        make: Callable[[ModelProfile, str], Command[Any]],
+        make: Maker,
         finish: Callable[[Any], str],
         *,
+        first: Optional[Maker] = None,
         needs_model: bool = True,
         tick: bool = False,
     ) -> None:
@@ -140,8 +144,9 @@ class ModelsBox(QGroupBox):
         draft = self.drafts.current
         try:
             draft.check(model=needs_model)
-            command, client = make(draft.profile, draft.key()), shared_client()
+            key, client = draft.key(), shared_client()
         except GeoAIError as error:
             self.activity.fail(error)
         else:
-            self.activity.run(text, lambda host: client.call(command, host), finish, tick)
+            commands = [maker(draft.profile, key) for maker in (first, make) if maker]
+            self.activity.run(text, lambda host: [client.call(each, host) for each in commands].pop(), finish, tick)
