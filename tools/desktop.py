@@ -20,7 +20,10 @@ _SETTINGS = {
     "PythonPlugins": {"geoai_qgis": "true", "processing": "true"},
     "qgis": {"checkVersion": "false"},
     "core": {r"NewsFeed\httpsfeedqgisorg\disabled": "true"},
-    "app": {r"news-feed\items\httpsfeedqgisorg\disabled": "true"},
+    "app": {
+        r"news-feed\items\httpsfeedqgisorg\disabled": "true",
+        r"projections\promptWhenMultipleTransformsExist": "false",  # with nobody there, the dialog waits for ever
+    },
     "fonts": {"downloadMissingFonts": "false"},
     "plugin-manager": {"automatically-check-for-updates": "false"},
 }

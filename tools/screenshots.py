@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import sys
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 
 from tools import desktop, environments, sample_project
@@ -43,9 +44,9 @@ def take(target: str, *town: str) -> None:
         pause(700)
         widget.grab().save(str(Path(target, f"{name}.png")))
 
-    def ask(request: str, name: str, widget: QWidget, reviews: bool = False) -> None:
+    def ask(request: str, name: str, widget: QWidget, seen: Callable[[QWidget], object] = id) -> None:
         user.send(request)
-        card = user.finish(lambda r: reviews and save("send" if isinstance(r, SendReview) else "run", dock))
+        card = user.finish(seen)
         print(f"{request}: {card.turn.answer.status} {card.turn.answer.message}", file=sys.__stdout__, flush=True)
         if not card.turn.succeeded:
             desktop.leave(1)
@@ -68,7 +69,12 @@ def take(target: str, *town: str) -> None:
     user = DockDriver(dock, patience=3600)
     wait_until(lambda: dock.status.protection)
     save("welcome", dock)
-    ask(sample_project.TOWN_REQUEST, "answer", window, reviews=True)
+    ask(
+        sample_project.TOWN_REQUEST,
+        "answer",
+        window,
+        lambda review: save("send" if isinstance(review, SendReview) else "run", dock),
+    )
     ask("Make it 400 m", "correction", dock)
     user.new_chat()
     ask("What is the total number of pupils for each level of schools?", "table", dock)

@@ -6,7 +6,7 @@ import sys
 from typing import TYPE_CHECKING, Optional
 
 from qgis.core import Qgis, QgsApplication, QgsProject
-from qgis.PyQt.QtCore import Qt
+from qgis.PyQt.QtCore import Qt, QTimer
 from qgis.PyQt.QtGui import QIcon
 from qgis.PyQt.QtWidgets import QAction
 
@@ -73,10 +73,8 @@ class GeoAIPlugin:
 
             self.dock = ChatDock(self.iface, self._project_chats())
             self.iface.addDockWidget(Qt.DockWidgetArea.RightDockWidgetArea, self.dock)
-            window = self.iface.mainWindow()
-            if not window.restoreDockWidget(self.dock):
-                self.dock.show()
-                window.resizeDocks([self.dock], [26 * self.dock.fontMetrics().height()], Qt.Orientation.Horizontal)
+            if not self.iface.mainWindow().restoreDockWidget(self.dock):
+                QTimer.singleShot(0, self.dock.widen)
             self.dock.visibilityChanged.connect(self.action.setChecked)
         self.dock.setUserVisible(True)
         self.dock.setFocus()

@@ -86,9 +86,18 @@ def visit(report, *town):
     seen["reloaded"] = {**parts(), "requests": [card.turn.answer.request for card in user.cards()]}
     seen["heavy libraries"] = sorted({"geopandas", "litellm", "pyproj", "pyarrow"} & sys.modules.keys())
 
-    user.send("Buffer the gardens by 10 m")
-    user.review().accept.click()
-    wait_until(user.dock.transcript.pending.reply.toPlainText)
+    def begin(request):
+        user.send(request)
+        user.review().accept.click()
+        wait_until(user.dock.transcript.pending.reply.toPlainText)
+
+    begin("Buffer the gardens by 10 m")
+    iface.newProject(False)
+    typed = user.dock.request.toPlainText()
+    seen["after closing"] = {"typed": typed, "answers": len(user.cards()), "layers": project.count()}
+
+    iface.addVectorLayer(next(path for path in town if "rivers" in path), "rivers", "ogr")
+    begin("Buffer the rivers by 10 m")
     seen["running at exit"] = engine_processes()
     Path(report).write_text(json.dumps(seen))
     project.setDirty(False)

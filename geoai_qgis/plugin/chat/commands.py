@@ -47,7 +47,7 @@ def rerunning(turn: Turn, chats: ProjectChats) -> Work:
     snapshot, specs = _inputs(program, chats)
     settings = replace(current_settings(), review_program=True)
     command = Run(program, specs, _setting(snapshot, chats), settings, request=answer.request)
-    return Work(lambda host: replace(client.call(command, host), request=answer.request), snapshot.fetch_rows)
+    return Work(lambda host: replace(client.call(command, host), relation=answer.relation), snapshot.fetch_rows)
 
 
 def keeping_example(turn: Turn, chats: ProjectChats) -> Work:

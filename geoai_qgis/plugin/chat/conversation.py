@@ -140,8 +140,11 @@ class DockConversation(QObject):
         turn = Turn(turn_id, answer, parent, result=replacing.result if replacing else turn_id)
         if turn.succeeded:
             self.chats.mark_reviewed(turn)
-        elif replacing and replacing.from_project:
-            turn = replace(turn, from_project=True)  # it may have failed before the stored code was shown
+        elif replacing:
+            # The answer that was to be replaced stays, so it stays in the history too.
+            # If its code came from the project file, the attempt may have failed before that code was shown.
+            parent = replacing.id if replacing.succeeded and parent == replacing.parent else parent
+            turn = replace(turn, parent=parent, from_project=replacing.from_project)
         self.chats.current = self.chats.current.added(turn)
         self._set_head(turn)
 

@@ -23,9 +23,11 @@ class ProjectChats(QObject):
         self.earlier: tuple[Chat, ...] = ()
         self.problem = ""  # why the stored chats could not be read
         self.busy = False
+        self._held = False
         self._reviewed: set[str] = set()  # code from the project file that the user has approved
         self._connections = [
             (project.cleared, self._closed),
+            (project.layersAdded, self._release),
             (project.readProject, self._load),
             (project.writeProject, self._save),
         ]
@@ -70,7 +72,11 @@ class ProjectChats(QObject):
         if turn.answer.program:
             self._reviewed.add(turn.answer.program.code)
 
+    def _release(self) -> None:
+        self._held = False
+
     def _load(self, *_document: object) -> None:
+        self._release()
         try:
             chats, self.problem = read_chats(self.project), ""
         except Unreadable as error:
@@ -83,8 +89,9 @@ class ProjectChats(QObject):
 
     def _closed(self) -> None:
         # Someone who closes the project in the middle of a request has not finished with the chat.
-        # It stays until another project is opened.
-        self.current = self.current if self.busy else Chat()
+        # It stays until another project is opened. QGIS clears a project twice on the way to a new one.
+        self._held = self._held or self.busy
+        self.current = self.current if self._held else Chat()
         self.earlier, self.problem = (), ""
         self.interrupted.emit()
         self.files.sweep(self._paths())

@@ -69,6 +69,11 @@ class ChatDock(QgsDockWidget):
                 layers.set_active(entry.id, True)
                 self.request.set_request(f"{self.request.toPlainText().rstrip()} {entry.title} ".lstrip())
 
+    def widen(self) -> None:
+        """To a comfortable width, for its first showing. Qt allows that only once the dock has been laid out."""
+        width = max(self.width(), 26 * self.fontMetrics().height())
+        self.parentWidget().resizeDocks([self], [width], Qt.Orientation.Horizontal)
+
     def shut_down(self) -> None:
         notifier.changed.disconnect(self._check_engine)
         self.conversation.stop()

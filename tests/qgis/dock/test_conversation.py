@@ -16,7 +16,7 @@ from geoai_qgis.plugin.preferences import change_settings, current_settings
 from geoai_qgis.protocol.answers import Program
 from geoai_qgis.protocol.host import Proposal
 from tests.support.dock import COUNT_CODE, COUNT_REQUEST, code, main_plan_at, plan, results, schools_in
-from tests.support.model_server import Stall
+from tests.support.model_server import Fault, Stall
 from tests.support.town import MAIN_PLAN, MAIN_REQUEST, MAIN_SCHOOLS
 from tests.support.waiting import pause, wait_until
 from tools.dock_driver import click, entries, shown_text
@@ -123,6 +123,18 @@ def test_ask_again_passes_over_the_cache_and_replaces_the_result(town, user, mod
     entries(cached.menu)["Ask Again"].trigger()
     assert "150 tokens" in shown_text(user.finish())
     assert model_server.calls == 2 and len(results()) == 2
+
+
+def test_when_asking_again_fails_the_result_stays_and_can_still_be_corrected(town, user, model_server):
+    model_server.script(MAIN_PLAN, Fault(401), main_plan_at("300 m", "corrects"))
+    entries(user.ask(MAIN_REQUEST).menu)["Ask Again"].trigger()
+    assert user.finish().turn.answer.status == "failed"
+    assert [schools_in(layer) for layer in results()] == [MAIN_SCHOOLS]
+
+    user.ask("Make it 300 m")
+    assert MAIN_REQUEST in model_server.requests[-1].text
+    (wider,) = results()
+    assert set(schools_in(wider)) > set(MAIN_SCHOOLS)
 
 
 def test_the_reply_streams_in_and_stop_ends_the_request_but_keeps_the_log(town, user, model_server):

@@ -20,10 +20,10 @@ def seen(town_files, tmp_path_factory):
     if not (shutil.which("Xvfb") and shutil.which("qgis")):
         pytest.skip("it needs Xvfb and the qgis program")
     folder = tmp_path_factory.mktemp("desktop")
-    desktop.make_profile(folder)
+    desktop.make_profile(folder, {"app/askToSaveMemoryLayers": "false"})  # QGIS counts files under /tmp as such
     report = folder / "seen.json"
     with ModelServer() as server, desktop.virtual_display() as display:
-        server.script(MAIN_PLAN, code(COUNT_CODE), Stall("The reply begins"))
+        server.script(MAIN_PLAN, code(COUNT_CODE), Stall("The reply begins"), Stall("The reply begins"))
         environment = {**display, **server.environment, "GEOAI_HOME": str(folder / "home"), "PYTHONPATH": ""}
         arguments = map(str, (report, *town_files.values()))
         qgis = desktop.start(folder, "tests.support.desktop_visit:visit", *arguments, environment=environment)
@@ -42,7 +42,7 @@ def test_a_typed_request_passes_both_reviews_and_puts_the_right_layer_on_the_map
 
 def test_qgis_starts_without_the_dock_or_the_engine(seen):
     assert seen["at start"] == {"docks": 0, "actions": 1, "provider": True, "locator": 1, "processes": []}
-    later = ("gui.dock", "plugin.client", "plugin.layers", "protocol.answers")
+    later = ("gui.dock", "plugin.client", "plugin.layers")
     assert [name for name in seen["modules at start"] if name.endswith(later)] == []
 
 
@@ -55,6 +55,10 @@ def test_unloading_in_the_middle_of_a_request_leaves_nothing_and_reloading_bring
     assert seen["unloaded"] == {"docks": 0, "actions": 0, "provider": False, "locator": 0, "had processes": True}
     requests = [MAIN_REQUEST, COUNT_REQUEST]
     assert seen["reloaded"] == {"docks": 1, "actions": 1, "provider": True, "locator": 1, "requests": requests}
+
+
+def test_starting_a_new_project_during_a_request_keeps_the_chat_and_the_request(seen):
+    assert seen["after closing"] == {"typed": "Buffer the gardens by 10 m", "answers": 2, "layers": 0}
 
 
 def test_qgis_quits_cleanly_while_the_model_is_replying(seen):

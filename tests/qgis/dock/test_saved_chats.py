@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -53,15 +54,16 @@ def test_a_chat_and_its_results_survive_saving_and_moving_the_folder(
     user.ask(MAIN_REQUEST)
     user.ask("Make it 300 m")
     assert files_in(geoai_home / "unsaved")
-    assert project.write(str(folder / "town.qgs"))
+    assert project.write(str(folder / "town.qgz"))
     assert files_in(geoai_home / "unsaved") == []
-    saved = (folder / "town.qgs").read_text(encoding="utf-8")
+    with zipfile.ZipFile(folder / "town.qgz") as archive:
+        saved = archive.read("town.qgs").decode()
     assert model_server.requests[0].json["messages"][0]["content"][:40] not in saved
     assert str(geoai_home) not in saved
 
     project.clear()
     assert user.cards() == []
-    project.read(str(folder.rename(tmp_path / "élsewhere") / "town.qgs"))
+    project.read(str(folder.rename(tmp_path / "élsewhere") / "town.qgz"))
     first, second = user.cards()
     assert model_server.calls == 2 and not user.dock.conversation.busy and not project.isDirty()
     assert "300 m" in shown_text(second) and "def execute" in second.turn.answer.program.code
