@@ -90,11 +90,26 @@ def test_the_names_in_a_short_table_are_not_categories(converse, model_server):
     assert NAME not in model_server.raw and CATEGORY in model_server.raw
 
 
-def test_a_small_models_menu_holds_no_value_at_the_schema_level(converse, model_server):
-    model_server.default = "none of these"
-    profiles = (model_server.profile(guided=True),)
-    converse(sites(), privacy="schema", options=HIDDEN, profiles=profiles).ask("Count the sites by kind")
-    assert b"enum" in model_server.raw and not sent(model_server)
+@pytest.mark.parametrize(
+    "requests",
+    [
+        ["Count the sites by kind"],
+        ["Show the quokaberg sites", "Buffer those by 50 m", "Make it 20 m", "Only the others"],
+        ["Show the sites of ltd", "Which site has the highest worth?"],
+        ["Show the hushwords sites", "Sum the sites", "Colour the sites"],
+    ],
+)
+def test_a_small_models_menu_holds_no_value_at_the_schema_level(converse, model_server, requests):
+    def first_choice(received):
+        return {"plan": received.json["response_format"]["json_schema"]["schema"]["properties"]["plan"]["enum"][0]}
+
+    model_server.default = first_choice
+    conversation = converse(sites(), privacy="schema", options=HIDDEN, profiles=(model_server.profile(guided=True),))
+    for request in requests:
+        conversation.ask(request)
+    assert b"enum" in model_server.raw
+    untyped = model_server.raw.lower().replace(b"hushwords", b"")
+    assert not [marker for marker in (*MARKERS, b"wombat", b"mumword", b"income") if marker.lower() in untyped]
 
 
 def test_results_are_never_sent(converse, model_server):

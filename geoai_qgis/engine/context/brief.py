@@ -21,7 +21,7 @@ MOST_TURNS = 6
 class Brief:
     request: str
     history: tuple[Answer, ...]
-    profiles: tuple[Profile, ...]  # in full: never for a model
+    profiles: tuple[Profile, ...]  # in full: never to be sent
     grounding: Grounding
     named: tuple[tuple[str, str, Any], ...]  # the (layer, field, value) that the recent requests name
     shown: tuple[Profile, ...]

@@ -69,13 +69,13 @@ class OpenForm:
         if parsed.question:
             raise Unclear(parsed.question)
         if parsed.steps is not None:
-            return Draft(read_plan({"steps": parsed.steps}), parsed.relation)
+            return Draft(self._brief.veil.uncover(read_plan(parsed.steps)), parsed.relation)
         if not self._code:
             raise Rejected(
                 tr("The model answered with code where only a plan is allowed. Allow it to write code, or reword."),
                 "Code is not allowed here. Answer with steps, or say in `question` why the operations cannot do it.",
             )
-        return Draft(parsed.code, parsed.relation)
+        return Draft(self._brief.veil.uncover(parsed.code), parsed.relation)
 
     def _ever_shorter(
         self, attempts: Sequence[Attempt]

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import dataclasses
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -81,10 +80,7 @@ class Author:
             yield Reply(model.complete(prompt, _Recording(host, self._turn.exchanges)).reply)
 
     def read(self, reply: Reply) -> Draft:
-        if reply.cached:
-            return reply.cached
-        draft = self._form.read(reply.text)
-        return dataclasses.replace(draft, answer=self._brief.veil.uncover(draft.answer))
+        return reply.cached or self._form.read(reply.text)
 
     @property
     def cache_key(self) -> str:
@@ -106,7 +102,8 @@ class Author:
     def _choose_form(self) -> Form:
         scene, brief, mode = self._scene, self._brief, self._mode()
         if self.model.guided and mode != "code":
-            return GuidedForm(brief.request, brief.shown, brief.shown_history, self._catalogue)
+            # It builds its menu from the values, but sends only the user's words and the names of layers and fields.
+            return GuidedForm(brief.request, brief.profiles, brief.history, self._catalogue)
         terms = Terms(
             mode,
             self._catalogue,
