@@ -1,11 +1,14 @@
 import pytest
 
+from geoai_qgis.engine.conversation import Conversation
+from geoai_qgis.engine.layers import from_frames
 from geoai_qgis.engine.plans import load_catalogue, map_actions, needs
 from geoai_qgis.operations.account import recording
 from geoai_qgis.protocol.answers import MapAction, Program
 from geoai_qgis.protocol.errors import GeoAIError
 from geoai_qgis.protocol.layers import Needs
 from geoai_qgis.protocol.plans import Condition
+from geoai_qgis.protocol.settings import Settings
 from tests.support.frames import compiled, run, step, where
 
 OAKS = step("filter", "trees", "oaks", where=where("species", "=", "Oak"))
@@ -118,3 +121,15 @@ def test_edited_code_needs_everything(profiles):
     program = compiled(profiles, OAKS, BY_PATHS)
     edited = Program(program.code.replace("    return", "    print(paths.surface)\n    return"), program.inputs)
     assert needs(edited, profiles) == {"trees": Needs(), "paths": Needs()}
+
+
+def test_a_period_is_not_pushed_down_as_text(profiles):
+    program = compiled(profiles, step("filter", "trees", where=where("planted", "=", "last month")))
+    assert needs(program, profiles)["trees"].where == ()
+
+
+def test_a_plan_that_only_acts_on_the_map_runs(frames, profiles):
+    conversation = Conversation(from_frames([("paths", frames["paths"], "")]), Settings())
+    answer = conversation.run(compiled(profiles, step("label", "paths", field="surface")))
+    assert (answer.status, answer.outputs) == ("ok", ())
+    assert answer.actions == (MapAction("label", input="paths", field="surface"),)

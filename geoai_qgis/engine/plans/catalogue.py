@@ -27,8 +27,16 @@ An expression has "fields" in double quotes, 'text' in single quotes, + - * / % 
 {", ".join(name for name in FUNCTIONS if name[0].isalpha())}. total("f") is the sum over all rows."""
 
 
+#: The modules whose operations are listed first, since they are asked for most.
+_FIRST = ("selecting", "proximity", "overlays", "joins", "zones", "fields", "statistics", "reshaping", "tessellation")
+
+
 def built_in() -> dict[str, Operation]:
-    by_topic = sorted(BUILT_IN.values(), key=lambda operation: getattr(operation.function, "__module__", ""))
+    def topic(operation: Operation) -> tuple[int, str]:
+        module = operation.function.__module__.rpartition(".")[2]
+        return _FIRST.index(module) if module in _FIRST else len(_FIRST), module
+
+    by_topic = sorted(BUILT_IN.values(), key=topic)
     return {operation.name: operation for operation in (*by_topic, *MAP_ACTIONS)}
 
 
