@@ -22,14 +22,14 @@ def main(data: str = "") -> int:
     desktop.make_profile(FOLDER)
     sources = [Path(data).expanduser().absolute()] if data else sample_project.write_town(FOLDER / "town")
     # QGIS refuses to start unless DISPLAY is set, whatever it draws on.
-    offscreen = {} if has_display else {"DISPLAY": "", "QT_QPA_PLATFORM": "offscreen"}
+    offscreen = {} if has_display else {"DISPLAY": "", "QT_QPA_PLATFORM": "offscreen", "QT_LOGGING_RULES": "*=false"}
     entry = "tools.demo:open_project" if has_display else "tools.demo:run_example"
     return desktop.finish(desktop.start(FOLDER, entry, *map(str, sources), environment=offscreen))
 
 
 def _prepare_model() -> bool:
     """In the terminal, where a download's progress shows before any window does."""
-    return desktop.run_in_engine("-m", "geoai_qgis.cli.main", "doctor", "--prepare").returncode == 0
+    return desktop.run_in_engine("-m", "geoai_qgis.cli", "doctor", "--prepare").returncode == 0
 
 
 def open_project(*sources: str) -> None:
@@ -49,6 +49,7 @@ def run_example(*sources: str) -> None:
     """Runs inside QGIS, and ends it."""
     from qgis.utils import iface, plugins
 
+    from geoai_qgis.protocol.account import finding_line, step_line
     from tests.support.waiting import pause
     from tools.dock_driver import DockDriver
 
@@ -66,8 +67,8 @@ def run_example(*sources: str) -> None:
     PICTURE.parent.mkdir(exist_ok=True)
     saved = iface.mainWindow().grab().save(str(PICTURE))
     lines = [f"Model: {answer.model}", "Plan:" if answer.steps else ""]
-    lines += [f"  {n}. {step.text} ({step.rows_in} -> {step.rows_out})" for n, step in enumerate(answer.steps, 1)]
-    lines += [f"{finding.severity.capitalize()}: {finding.message}" for finding in answer.findings]
+    lines += [f"  {number}. {step_line(step)}" for number, step in enumerate(answer.steps, 1)]
+    lines += map(finding_line, answer.findings)
     for output in answer.outputs:
         size = output.value if output.kind == "value" else f"{output.kind} of {output.rows} rows"
         lines.append(f"Result: {output.name}, {size}")

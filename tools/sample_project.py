@@ -6,6 +6,7 @@ import subprocess
 from pathlib import Path
 
 from qgis.core import (
+    Qgis,
     QgsApplication,
     QgsCategorizedSymbolRenderer,
     QgsFillSymbol,
@@ -71,6 +72,8 @@ def load_folder(folder: Path, project: QgsProject, canvas: QgsMapCanvas) -> None
             layer.setName(path.stem if len(parts) == 1 else part.name())
             layers += [layer] if layer.isValid() else []
     for layer in sorted(layers, key=lambda layer: -int(layer.geometryType())):
+        if layer.geometryType() == Qgis.GeometryType.Polygon:
+            layer.setOpacity(0.4)  # they are stacked in no telling order
         _add(layer, project)
     if spatial := [layer for layer in layers if layer.isSpatial()]:
         _look_at(spatial[0], project, canvas)

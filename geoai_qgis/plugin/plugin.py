@@ -5,7 +5,7 @@ from __future__ import annotations
 import sys
 from typing import TYPE_CHECKING, Optional
 
-from qgis.core import Qgis, QgsApplication, QgsProject
+from qgis.core import Qgis, QgsApplication, QgsProject, QgsSettings
 from qgis.PyQt.QtCore import Qt, QTimer
 from qgis.PyQt.QtGui import QIcon
 from qgis.PyQt.QtWidgets import QAction
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from geoai_qgis.plugin.processing import Provider
 
 NAME = "GeoAI Chat"
+_SHOWN_BEFORE = "GeoAI/dock_shown"
 
 
 class GeoAIPlugin:
@@ -73,7 +74,9 @@ class GeoAIPlugin:
 
             self.dock = ChatDock(self.iface, self._project_chats())
             self.iface.addDockWidget(Qt.DockWidgetArea.RightDockWidgetArea, self.dock)
-            if not self.iface.mainWindow().restoreDockWidget(self.dock):
+            self.iface.mainWindow().restoreDockWidget(self.dock)
+            if not QgsSettings().contains(_SHOWN_BEFORE):  # after that, its width is the user's to choose
+                QgsSettings().setValue(_SHOWN_BEFORE, True)
                 QTimer.singleShot(0, self.dock.widen)
             self.dock.visibilityChanged.connect(self.action.setChecked)
         self.dock.setUserVisible(True)

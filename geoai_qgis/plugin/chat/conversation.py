@@ -42,6 +42,7 @@ class DockConversation(QObject):
         self._typed = False
         self._task: Optional[Task] = None
         chats.interrupted.connect(self.stop)
+        chats.interrupted.connect(results.forget_undo)
         results.warned.connect(self.warned)
 
     @property

@@ -10,9 +10,10 @@ from contextlib import closing
 from pathlib import Path
 from typing import Optional
 
-from qgis.core import QgsDataProvider, QgsMapLayer, QgsProject, QgsProviderRegistry
+from qgis.core import QgsDataProvider, QgsMapLayer, QgsProject
 
 from geoai_qgis.plugin.chat.scratch import Scratch
+from geoai_qgis.plugin.layers.outline import file_of
 from geoai_qgis.plugin.preferences import current_settings
 from geoai_qgis.protocol.errors import GeoAIError
 from geoai_qgis.protocol.home import home
@@ -43,8 +44,8 @@ class ResultFiles:
         target = self.results()
         layers: dict[Path, list[QgsMapLayer]] = {}
         for layer in self._project.mapLayers().values():
-            if path := _file_of(layer):
-                layers.setdefault(path, []).append(layer)
+            if name := file_of(layer):
+                layers.setdefault(Path(name), []).append(layer)
         moved = {}
         for path in {*map(Path, paths), *layers}:
             ours = self._scratch.holds(path) or self._folders.intersection(path.resolve().parents)
@@ -69,7 +70,7 @@ class ResultFiles:
         self._scratch.release()
 
     def _layer_files(self) -> list[Path]:
-        return [path for layer in self._project.mapLayers().values() if (path := _file_of(layer))]
+        return [Path(name) for layer in self._project.mapLayers().values() if (name := file_of(layer))]
 
 
 def _setting() -> str:
@@ -77,11 +78,6 @@ def _setting() -> str:
         return current_settings().workspace
     except GeoAIError:
         return ""  # damaged settings must not keep a project from being saved
-
-
-def _file_of(layer: QgsMapLayer) -> Optional[Path]:
-    path = QgsProviderRegistry.instance().decodeUri(layer.providerType(), layer.source()).get("path")
-    return Path(path) if path else None
 
 
 def _point_at(layer: QgsMapLayer, path: Path) -> None:

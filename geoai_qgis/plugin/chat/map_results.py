@@ -64,6 +64,9 @@ class MapResults(QObject):
             self._undo.pop(turn.id)()
             self.changed.emit()
 
+    def forget_undo(self) -> None:
+        self._undo.clear()
+
     def title(self, output: Output) -> str:
         """What the Layers panel calls it."""
         layer = result_layer(output, self._project)

@@ -45,10 +45,10 @@ class AnswerCard(QWidget):
     def _add_status(self) -> None:
         answer = self.turn.answer
         if answer.status == "failed":
-            self._column.addWidget(IconText("mIconCritical", answer.message[:4000]))
+            self._column.addWidget(IconText("mIconCritical", answer.message))
             self._add_action("mActionRefresh", tr("Ask Again"), partial(self._conversation.ask_again, self.turn))
         elif answer.status == "unclear":
-            self._column.addWidget(IconText("mActionHelpContents", answer.message[:4000]))
+            self._column.addWidget(IconText("mActionHelpContents", answer.message))
         elif self.turn.replaced:
             self._column.addWidget(Text(tr("Another answer has replaced this one."), quiet=True))
             self._add_action("mActionUndo", tr("Bring It Back"), partial(self._conversation.go_back, self.turn))

@@ -22,7 +22,8 @@ from qgis.PyQt.QtWidgets import (
     QWidget,
 )
 
-_LONG_WORD = re.compile(r"\S{24}(?=\S)")
+_LONG_WORD = re.compile(r"[^\s/]{28}(?=[^\s/])")
+_LONGEST_TEXT = 4000  # wrapping more would stall the window
 
 
 def icon(name: str) -> QIcon:
@@ -62,7 +63,8 @@ class Text(QLabel):
             self.setStyleSheet(f"color: {faded(self, 0.7)}")
 
     def setText(self, text: str) -> None:
-        """A path or an identifier too long for a line gets places to break."""
+        """A word too long for a line gets places to break. Qt breaks paths at their slashes by itself."""
+        text = text if len(text) <= _LONGEST_TEXT else text[:_LONGEST_TEXT] + "…"
         super().setText(_LONG_WORD.sub("\\g<0>\u200b", text))
 
 
