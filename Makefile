@@ -8,7 +8,7 @@ WITHIN = $(PYTHON) -m tools.within
 ENGINE = $(WITHIN) engine
 IN_QGIS = $(WITHIN) qgis$(QGIS:%=-%)
 
-.PHONY: help run test lint test-engine test-qgis test-matrix format package bench screenshots i18n mo pins
+.PHONY: help run test lint test-engine test-qgis test-matrix format package bench screenshots docs i18n mo pins
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / {printf "  make %-12s %s\n", $$1, $$2}' Makefile
@@ -48,6 +48,9 @@ bench: ## Compare speed and memory with QGIS's own tools and with plain GeoPanda
 
 screenshots: mo ## Take the pictures in docs/images again
 	$(IN_QGIS)+xvfb python tools/screenshots.py $(ARGS)
+
+docs: ## Write the table in docs/operations.md again, from the catalogue
+	$(ENGINE) python -m tools.operations_page
 
 i18n: ## Bring i18n/*.po up to date with the source and compile them; ADD=it starts a language
 	@$(ENGINE) python -m tools.translations update $(ADD)

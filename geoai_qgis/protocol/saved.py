@@ -8,16 +8,18 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
-from geoai_qgis.protocol.answers import Answer, Output
-from geoai_qgis.protocol.layers import Geometry
+if TYPE_CHECKING:
+    from geoai_qgis.protocol.answers import Answer, Output
 
 FORMAT = 1
 
 #: The parts of a Shapefile that travel with its main file.
 SIDECARS = (".shx", ".dbf", ".prj", ".cpg")
 
+#: Not imported from `layers`: that module takes too long to load while QGIS starts.
+Geometry = Literal["point", "line", "polygon", "mixed", "none"]
 ResultKind = Literal["layer", "table", "figure", "map", "file", "number", "boolean", "text"]
 
 

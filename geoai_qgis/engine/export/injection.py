@@ -53,7 +53,8 @@ def _with_function(text: str, name: str, function: str) -> str:
         if isinstance(node, ast.FunctionDef) and node.name in (name, helper_name(name))
     ]
     for node in reversed(earlier):
-        start, end = (node.decorator_list or [node])[0].lineno - 1, node.end_lineno or node.lineno
+        start = min([node.lineno, *(item.lineno for item in node.decorator_list)]) - 1
+        end = node.end_lineno or node.lineno
         while end < len(lines) and not lines[end].strip():
             end += 1
         lines[start:end] = [function, "", ""] if node is earlier[0] else []

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from qgis.core import (
@@ -16,16 +15,14 @@ from qgis.core import (
 )
 
 from geoai_qgis.plugin.processing.base import EngineAlgorithm, Values
-from geoai_qgis.plugin.processing.results import as_text, keep_undeclared, write_features, write_values
-from geoai_qgis.protocol.answers import Answer
-from geoai_qgis.protocol.commands.base import Command
 from geoai_qgis.protocol.errors import GeoAIError
-from geoai_qgis.protocol.layers import Project
-from geoai_qgis.protocol.saved import results_of
 from geoai_qgis.protocol.text import tr
 
 if TYPE_CHECKING:
     from geoai_qgis.plugin.layers import Snapshot
+    from geoai_qgis.protocol.answers import Answer
+    from geoai_qgis.protocol.commands.base import Command
+    from geoai_qgis.protocol.layers import Project
 
 
 class AskAlgorithm(EngineAlgorithm):
@@ -64,6 +61,8 @@ class AskAlgorithm(EngineAlgorithm):
     def command(
         self, values: Values, context: QgsProcessingContext, snapshot: Snapshot, project: Project
     ) -> Command[Answer]:
+        from dataclasses import replace
+
         from geoai_qgis.plugin.keys import key_for
         from geoai_qgis.plugin.preferences import current_settings
         from geoai_qgis.protocol.commands.chat import Ask
@@ -76,6 +75,9 @@ class AskAlgorithm(EngineAlgorithm):
     def deliver(
         self, answer: Answer, values: Values, context: QgsProcessingContext, feedback: QgsProcessingFeedback
     ) -> dict[str, Any]:
+        from geoai_qgis.plugin.processing.results import as_text, keep_undeclared, write_features, write_values
+        from geoai_qgis.protocol.saved import results_of
+
         outputs = results_of(answer)
         found = [output for output in outputs if output.kind == "value"]
         main = next((output for output in outputs if output.kind in ("layer", "table")), None)

@@ -16,12 +16,12 @@ from qgis.core import (
 from geoai_qgis.plugin.processing.base import Values
 from geoai_qgis.plugin.processing.labels import SOURCE_TYPES, label
 from geoai_qgis.protocol.errors import GeoAIError
-from geoai_qgis.protocol.layers import LayerSpec
 from geoai_qgis.protocol.saved import SavedScript
 from geoai_qgis.protocol.text import tr
 
 if TYPE_CHECKING:
     from geoai_qgis.plugin.layers import Snapshot
+    from geoai_qgis.protocol.layers import LayerSpec
 
 
 def declare(algorithm: QgsProcessingAlgorithm, script: SavedScript) -> None:

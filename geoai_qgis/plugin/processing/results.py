@@ -6,7 +6,7 @@ import json
 import shutil
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from qgis.core import (
     Qgis,
@@ -28,10 +28,12 @@ from qgis.core import (
 
 from geoai_qgis.plugin.processing.base import Values
 from geoai_qgis.plugin.processing.labels import SOURCE_TYPES, label
-from geoai_qgis.protocol.answers import Answer, Output
 from geoai_qgis.protocol.errors import GeoAIError
 from geoai_qgis.protocol.saved import SIDECARS, SavedResult, SavedScript, result_kind
 from geoai_qgis.protocol.text import tr
+
+if TYPE_CHECKING:
+    from geoai_qgis.protocol.answers import Answer, Output
 
 _VALUES = {
     "number": QgsProcessingOutputNumber,

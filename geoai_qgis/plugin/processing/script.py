@@ -9,16 +9,16 @@ from qgis.core import QgsProcessingContext, QgsProcessingFeedback
 
 from geoai_qgis.plugin.processing import inputs, parameters, results
 from geoai_qgis.plugin.processing.base import EngineAlgorithm, Values
-from geoai_qgis.protocol.answers import Answer, Input, Program
 from geoai_qgis.protocol.codec import Malformed, decode
-from geoai_qgis.protocol.commands.base import Command
 from geoai_qgis.protocol.errors import GeoAIError
-from geoai_qgis.protocol.layers import Project
 from geoai_qgis.protocol.saved import FORMAT, SavedScript, results_of, script_name
 from geoai_qgis.protocol.text import tr
 
 if TYPE_CHECKING:
     from geoai_qgis.plugin.layers import Snapshot
+    from geoai_qgis.protocol.answers import Answer
+    from geoai_qgis.protocol.commands.base import Command
+    from geoai_qgis.protocol.layers import Project
 
 
 def check_format(format: object) -> None:
@@ -78,6 +78,7 @@ class Algorithm(EngineAlgorithm):
         self, values: Values, context: QgsProcessingContext, snapshot: Snapshot, project: Project
     ) -> Command[Answer]:
         from geoai_qgis.plugin.preferences import current_settings
+        from geoai_qgis.protocol.answers import Input, Program
         from geoai_qgis.protocol.commands.chat import Run
 
         script = self._script()
