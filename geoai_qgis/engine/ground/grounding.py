@@ -68,7 +68,9 @@ class Grounding:
         for label, mentions in (("FIELD", self.field_mentions), ("LAYER", self.subjects)):
             labels |= {index: label for mention in mentions for index in mention.at}
         for quantity in self.quantities:
-            labels |= dict.fromkeys(range(quantity.first, quantity.at.stop), quantity.role.upper())
+            labels |= dict.fromkeys(
+                range(max(quantity.first, quantity.at.start), quantity.at.stop), quantity.role.upper()
+            )
         words = [labels.get(index, word.key) for index, word in enumerate(self.scan.words)]
         return " ".join(
             word for index, word in enumerate(words) if index not in labels or word != words[index - 1] or not index
@@ -143,7 +145,10 @@ def _absorb_generic_nouns(scan: Scan, mentions: Sequence[Mention]) -> list[Menti
     longer = []
     for mention in mentions:
         after = range(mention.at.stop, mention.at.stop + 1)
-        asks = any(q.role == "unit" for q in mentions if isinstance(q, Quantity)) or scan.plays(after.stop, "by")
+        asks = any(q.role == "unit" for q in mentions if isinstance(q, Quantity))
+        asks |= scan.plays(after.stop, "by") and not any(
+            m.at.start == after.stop + 1 for m in mentions if isinstance(m, Quantity)
+        )
         if (
             isinstance(mention, LayerMention | Filter)
             and scan.plays(after.start, "generic")

@@ -30,7 +30,9 @@ def likeness(word: str, part: str, lexicon: Lexicon) -> float:
     shortened = len(part) >= 3 and word.startswith(part) and part not in lexicon.common and not lexicon.things.of(part)
     # SPD for speed, BLDG for building
     shortened |= (
-        len(part) >= 3 and not set(part[1:]) & set("aeiou") and bool(re.match(".*".join(map(re.escape, part)), word))
+        len(part) >= max(3, 0.4 * len(word))
+        and not set(part[1:]) & set("aeiou")
+        and bool(re.match(".*".join(map(re.escape, part)), word))
     )
     compound = len(word) >= 4 and (part.startswith(word) or part.endswith(word))
     return PART if shortened or compound else 0.0
@@ -112,7 +114,8 @@ def find_layers(scan: Scan, profiles: Sequence[Profile]) -> list[LayerMention]:
         for at, matched in _runs(scan, title):
             hits = [matched[part] for part in telling if part in matched]
             whole = len(hits) == len(telling) and min(hits, default=0) == SAME
-            noun = max((matched.get(part, 0) for part in nouns), default=0)
+            # `street_trees` holds trees, and streets only by a long shot.
+            noun = max((matched.get(part, 0) / (1 if part == nouns[-1] else 10) for part in nouns), default=0)
             if not hits or (not noun and max(hits) < SAME):
                 continue
             if profile.selection_of:

@@ -24,6 +24,10 @@ def _rank(mention: Mention, candidates: Sequence[Mention], in_play: Collection[s
         return length, 5 if mention.whole else 4 if mention.sure else 3.2 if own and alone else 2.5
     if isinstance(mention, FieldMention):
         at_hand = any(layer in in_play for layer, _ in mention.fields)
+        if not mention.sure and any(
+            isinstance(c, LayerMention) and c.sure and _overlap(c.at, mention.at) for c in candidates
+        ):
+            length = 1  # loose likenesses do not add up to beat a layer's own name
         return length, (3 if mention.sure else 2) - (0 if at_hand else 0.7)
     if isinstance(mention, Cue):
         return length, 2.8

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
+from itertools import pairwise
 from typing import Any
 
 from geoai_qgis.engine.ground.mentions import (
@@ -196,7 +197,19 @@ def assemble(
             if mention.role != "size" or not assembly.add_size(mention):
                 loose.append(mention)
     subjects = [replace(subject, text=scan.text(subject.at)) for subject in assembly.subjects]
-    return subjects, [_aimed(scan, quantity, subjects) for quantity in loose]
+    aimed = [_aimed(scan, quantity, subjects) for quantity in loose]
+    return subjects, sorted([*aimed, *_repeated(scan, aimed, subjects)], key=lambda quantity: quantity.at.start)
+
+
+def _repeated(scan: Scan, quantities: Sequence[Quantity], subjects: Sequence[Subject]) -> Iterator[Quantity]:
+    """ "Within 500 m of both a school and a park" says its distance once and means it twice."""
+    for quantity in quantities:
+        for one, other in pairwise(subjects):
+            joint = range(one.at.stop, other.at.start)
+            both = scan.plays(one.at.start - 1, "both") or scan.plays(one.at.start - 2, "both")
+            listed = scan.plays(joint.start, "and") and scan.only(joint.start + 1, joint.stop, "one", "the", "from")
+            if quantity.target == one.at.start and listed and (both or scan.plays(joint.start + 1, "one", "from")):
+                yield replace(quantity, at=range(joint.start, joint.start + 1), target=other.at.start)
 
 
 def _aimed(scan: Scan, quantity: Quantity, subjects: Sequence[Subject]) -> Quantity:

@@ -95,7 +95,7 @@ def _numbers(steps: Steps, clues: Clues) -> Iterator[Edit]:
             if isinstance(old["value"], int | float) and quantity.numbers and old["field"].endswith(quantity.unit):
                 new = encode(comparison(old["field"], replace(quantity, test=quantity.test or old["test"])))
                 yield (
-                    _CHANGE.format(old=old["value"], new=quantity.text),
+                    _CHANGE.format(old=old["field"], new=quantity.text),
                     _with_condition(steps, index, place, new),
                     uses,
                     0.0,
@@ -117,7 +117,7 @@ def _subjects(steps: Steps, clues: Clues, operands: Sequence[Operand], builder: 
                     if len(operand.steps) == 1 and (same or (instead and index in filters)):
                         changed = _with_condition(steps, index, place, *new)
                         yield (
-                            _CHANGE.format(old=old["value"], new=operand.text),
+                            _CHANGE.format(old=old["field"], new=operand.text),
                             changed,
                             operand.uses,
                             0 if same else 0.1,
@@ -171,6 +171,17 @@ def _choices(steps: Steps, clues: Clues) -> Iterator[Edit]:
             yield _CHANGE.format(old=step.args["statistic"], new=cue.text), changed, frozenset([cue.at.start]), 0.0
 
 
+def _entirely(steps: Steps, clues: Clues) -> Iterator[Edit]:
+    for cue in clues.cued("entirely"):
+        for index in (index for index, step in enumerate(steps) if step.args.get("relation") == "intersects"):
+            yield (
+                "keep only what is entirely inside",
+                _with(steps, index, relation="inside"),
+                frozenset([cue.at.start]),
+                0.0,
+            )
+
+
 def _opposite(steps: Steps, clues: Clues) -> Iterator[Edit]:
     turns = [cue.at.start for cue in clues.cued("reverse", "outside")]
     uses, cost = frozenset([*turns, *clues.negations]), 0.0 if turns or clues.negations else UNCUED
@@ -212,7 +223,7 @@ def corrections(steps: Steps, clues: Clues, operands: Sequence[Operand], builder
                     steps=changed, used=option.used | uses, cost=option.cost + STEP + cost)
             for option in frontier
             for edits in (_numbers(option.steps, clues), _subjects(option.steps, clues, operands, builder),
-                          _choices(option.steps, clues), _opposite(option.steps, clues))
+                          _choices(option.steps, clues), _entirely(option.steps, clues), _opposite(option.steps, clues))
             for sentence, changed, uses, cost in edits
             if changed != option.steps and (not uses <= option.used or not option.sentences)
         ]  # fmt: skip

@@ -71,6 +71,13 @@ def doubts(option: Option, menu: Menu) -> Iterator[Finding]:
         ):
             message = tr("“{words}” was read as {layer}.", words=subject.head.text, layer=", ".join(subject.layers))
             yield Finding("read_as", "note", message)
+    if (
+        "select {layer} in {other}" in option.phrases
+        and option.result
+        and option.result.shape.geometry in ("line", "polygon")
+    ):
+        message = tr("Features that lie only partly inside are included.")
+        yield Finding("two_readings", "note", message, follow_up="Only those entirely inside")
     rivals = {field for other in menu.options if other.cost <= option.cost + 0.3 for field in other.guesses}
     for field in option.guesses:
         message = tr("The request names no field for this, so {field} was taken.", field=field)

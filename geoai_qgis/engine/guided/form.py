@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 from geoai_qgis.engine.context.templates import render
 from geoai_qgis.engine.form import Attempt, Draft, Prompt, Rejected, Unclear
@@ -26,9 +27,13 @@ TRUST, TRUST_PER_UNKNOWN_WORD, WIDEST_TRUST = 0.35, 0.35, 1.4
 
 
 class GuidedForm:
+    """It reads the layers' values to build the menu, but sends only the user's own words and the names of layers and
+    fields. So it is the same at every privacy level."""
+
     def __init__(
         self, request: str, profiles: Sequence[Profile], history: Sequence[Answer], catalogue: Catalogue
     ) -> None:
+        profiles = [replace(p, fields=tuple(field for field in p.fields if not field.hidden)) for p in profiles]
         answered = [answer for answer in history if answer.program and answer.status != "failed"]
         self._before = answered[-1] if answered else None
         previous = self._before.program.plan if self._before and self._before.program else None

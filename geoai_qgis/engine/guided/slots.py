@@ -66,26 +66,13 @@ def written(quantity: Quantity, number: float | None = None) -> str:
 
 def _said(context: Context, quantity: Quantity) -> str:
     said = context.clues.grounding.scan.text(range(quantity.first, quantity.at.stop))
-    return said if said[-1].isalpha() else written(quantity)
+    return said if said[-1].isalpha() and quantity.first in quantity.at else written(quantity)
 
 
 def distance(context: Context) -> Iterator[Fill]:
     for quantity in context.quantities("distance"):
         if len(quantity.numbers) == 1:
             yield Fill(_said(context, quantity), written(quantity), _one(quantity), quantity=quantity)
-    # "within 500 m of a school and of a park" says the distance once
-    for quantity in context.clues.grounding.quantities:
-        subject = context.other.subject if context.other else None
-        if (
-            quantity.role == "distance"
-            and quantity.at.start in context.used
-            and subject
-            and subject.at.start > quantity.at.start
-        ):
-            scan = context.clues.grounding.scan
-            start = next((i for i in range(subject.at.start - 1, 0, -1) if not scan.plays(i, "one", "the", "from")), 0)
-            if scan.plays(start, "and") and not context.quantities("distance"):
-                yield Fill(_said(context, quantity), written(quantity), cost=0.3)
 
 
 def distances(context: Context) -> Iterator[Fill]:
