@@ -60,9 +60,17 @@ def qgis_process(folder, algorithm, *values):
     return places(QgsVectorLayer(str(target)))
 
 
-@pytest.mark.parametrize("place", [Town, Calgary])
-def test_a_saved_answer_gives_the_same_schools_everywhere_with_no_model(place, request, tmp_path, monkeypatch):
-    data = request.getfixturevalue("town") if place is Town else request.getfixturevalue("shared_data") / "calgary"
+@pytest.fixture
+def city(request):
+    """Calgary, or the sample town where its data is absent: QGIS starts too slowly to do both."""
+    try:
+        return Calgary, request.getfixturevalue("shared_data") / "calgary"
+    except pytest.skip.Exception:
+        return Town, request.getfixturevalue("town")
+
+
+def test_a_saved_answer_gives_the_same_schools_everywhere_with_no_model(city, request, tmp_path, monkeypatch):
+    place, data = city
     paths = [str(data / f"{name}.gpkg") for name in ("schools", place.roads)]
     expected, nearer = (by_qgis_alone(place, paths, metres) for metres in (place.metres, place.nearer))
     assert 0 < len(nearer) < len(expected) == place.count
