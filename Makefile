@@ -44,7 +44,7 @@ package: ## Build dist/geoai_qgis.zip
 	@$(ENGINE) python -m tools.package
 
 bench: ## Compare speed and memory with QGIS's own tools and with plain GeoPandas
-	$(IN_QGIS) python benchmarks/run.py $(ARGS)
+	$(IN_QGIS)+xvfb python benchmarks/run.py $(ARGS)
 
 screenshots: mo ## Take the pictures in docs/images again
 	$(IN_QGIS)+xvfb python tools/screenshots.py $(ARGS)
