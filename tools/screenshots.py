@@ -61,7 +61,7 @@ def take(target: str, *town: str) -> None:
         panel.setVisible(panel.objectName() == "Layers")
     for bar in window.findChildren(QToolBar, options=Qt.FindChildOption.FindDirectChildrenOnly):
         bar.setVisible(bar.objectName() in ("mFileToolBar", "mMapNavToolBar", "mPluginToolBar"))
-        window.removeToolBarBreak(bar)
+    window.insertToolBar(iface.mapNavToolToolBar(), iface.pluginToolBar())
     plugins["geoai_qgis"].open()
     pause(300)
     open_project(*town)

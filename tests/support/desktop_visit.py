@@ -50,7 +50,7 @@ def visit(report, *town):
     plugin = utils.plugins["geoai_qgis"]
     user, reviews = DockDriver(plugin.dock), []
     user.send(MAIN_REQUEST)
-    card = user.finish(lambda review: reviews.append(review.accessibleName()))
+    card = user.finish(lambda review: reviews.append([review.accessibleName(), window.focusWidget().text()]))
     canvas.waitWhileRendering()
     seen["reviews"] = reviews
     seen["on the map"] = [schools_in(layer) for layer in results() if layer in canvas.layers()]

@@ -59,7 +59,7 @@ class SendReview(Review):
         self.column.addWidget(IconText(image, f"{where}\n{outgoing.model}, {outgoing.destination}"))
         self.text = TextView(outgoing.text, tr("The exact text to be sent"), lines=14)
         self.text.moveCursor(QTextCursor.MoveOperation.End)
-        self.text.find(request[:40], QTextDocument.FindFlag.FindBackward)  # what is said of the data stands beside it
+        self.text.find(request.partition("\n")[0], QTextDocument.FindFlag.FindBackward)
         self.column.addWidget(self.text)
         retries = tr("Send also covers up to five retries, which add the model's reply and what was wrong with it.")
         self.column.addWidget(Text(retries, quiet=True))
@@ -79,7 +79,7 @@ class RunReview(Review):
             self._add_side(tr("Steps"), Text(numbered))
         if proposal.reply:
             self._add_side(tr("The model's reply"), TextView(proposal.reply, tr("The model's reply"), lines=4))
-        self.code = CodeView(self._proposed, tr("Code"), editable=True, lines=14)
+        self.code = CodeView(self._proposed, tr("Code"), editable=True, lines=12)
         self.column.addWidget(Text(tr("Code, which you can edit"), quiet=True))
         self.column.addWidget(self.code)
         self.offer(tr("Run"), tr("Discard"), stop, "" if proposal.reason else "review_program")

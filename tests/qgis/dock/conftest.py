@@ -11,7 +11,7 @@ from qgis.PyQt.QtWidgets import QApplication, QMainWindow
 from geoai_qgis.plugin.chat.project_chats import ProjectChats
 from geoai_qgis.plugin.client import close_shared_client
 from geoai_qgis.plugin.gui.dock import ChatDock
-from geoai_qgis.plugin.preferences import change_settings
+from geoai_qgis.plugin.preferences import change_settings, current_settings, notifier
 from tests.support.waiting import pause
 from tools import sample_project
 from tools.dock_driver import DockDriver
@@ -63,9 +63,11 @@ def no_faults_in_slots(monkeypatch):
 
 
 @pytest.fixture
-def user(project, model_server):
+def user(project, model_server, monkeypatch):
     """Someone at an open dock, with both reviews and the cache switched off."""
+    monkeypatch.setattr(notifier, "switched", False)  # a profile picked in one test would outrank the next one's model
     change_settings(review_prompt=False, review_program=False, use_cache=False)
+    assert current_settings().profile.api_base == model_server.url
     window, chats = Window(), ProjectChats(project)
     dock = ChatDock(window, chats)
     window.addDockWidget(Qt.DockWidgetArea.RightDockWidgetArea, dock)

@@ -34,7 +34,7 @@ def seen(town_files, tmp_path_factory):
 
 def test_a_typed_request_passes_both_reviews_and_puts_the_right_layer_on_the_map(seen):
     assert "plugins" in seen["installed in"]
-    assert seen["reviews"] == ["Send this to the model?", "Run this?"]
+    assert seen["reviews"] == [["Send this to the model?", "Send"], ["Run this?", "Run"]]
     assert seen["on the map"] == [MAIN_SCHOOLS]
     assert "Save as Processing Script…" in seen["menu"]
     assert seen["heavy libraries"] == [] and seen["faults"] == []

@@ -44,11 +44,11 @@ def questions_quoting(text):
     return [Question(kind, subject) for kind, subject in subjects.items()]
 
 
-def test_names_values_and_replies_stay_text_in_every_label_and_tooltip(user, project):
+def test_names_values_and_replies_stay_text_in_every_label_and_tooltip(user, project, model_server):
     hostile = "<b>x</b><img src=y>"
     dock, conversation = user.dock, user.dock.conversation
     project.addMapLayer(QgsVectorLayer("Point?crs=EPSG:4326", hostile, "memory"))
-    change_settings(profiles=(ModelProfile(hostile, hostile, "http://127.0.0.1:9"),), active=hostile)
+    change_settings(profiles=(ModelProfile(hostile, hostile, model_server.url),), active=hostile)
     conversation.chats.set_current(chat_of(*answers_quoting(hostile)))
     conversation.warned.emit(hostile)
     conversation.progressed.emit(Progress("run", hostile))
@@ -153,7 +153,6 @@ def test_switching_profile_shows_whether_data_leaves_and_the_observed_protection
     assert "Data leaves this computer" in shown_text(bar) and "models.invalid" in shown_text(bar)
     assert "only plans" in shown_text(bar)
     notifier.changed.connect(user.dock._check_engine)
-    notifier.switched = False
 
 
 def test_without_an_engine_the_dock_offers_to_install_one(user, monkeypatch):
