@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 import pyproj
 
 from geoai_qgis.engine.checks.code_usage import code_usage
-from geoai_qgis.engine.checks.demands import Demand, demands_of, second_readings
+from geoai_qgis.engine.checks.demands import Demand, demands_of, second_readings, turns_around
 from geoai_qgis.engine.checks.usage import RowTest, Usage, plan_usage
 from geoai_qgis.engine.ground import Grounding, read_request
 from geoai_qgis.engine.ground.words import keys, name_keys
@@ -25,7 +25,8 @@ def check_coverage(
     previous = answered[-1].program if answered else None
     context = [source.layer for source in previous.inputs] if previous else []
     now = read_request(request, profiles, context)
-    thread = _thread(answered) if _continues(now, relation) else []
+    fresh = relation == "new" and not any(source.layer in context for source in program.inputs)
+    thread = _thread(answered) if _continues(now, relation, context) and not fresh else []
     earlier = [read_request(answer.request, profiles, context) for answer in thread]
     usage, in_feet = _usage(program), _works_in_feet(program, profiles)
 
@@ -46,9 +47,10 @@ def _usage(program: Program) -> Usage:
     return plan_usage(program, program.plan) if program.plan else code_usage(program)
 
 
-def _continues(now: Grounding, relation: Relation) -> bool:
+def _continues(now: Grounding, relation: Relation, context: Sequence[str]) -> bool:
     """A request that names no layer leans on the conversation, whatever the model says."""
-    return not any(subject.head for subject in now.subjects) or (relation != "new" and bool(now.cue("back", "instead")))
+    named = any(subject.head or not set(subject.layers) & set(context) for subject in now.subjects)
+    return not named or (relation != "new" and bool(now.cue("back", "instead")))
 
 
 def _thread(answered: Sequence[Answer]) -> Sequence[Answer]:
@@ -57,14 +59,18 @@ def _thread(answered: Sequence[Answer]) -> Sequence[Answer]:
 
 
 def _overridden(demand: Demand, now: Grounding, relation: Relation) -> bool:
-    if now.cue("reverse", "discard", "drop") or any(subject.negated for subject in now.subjects):
+    if (
+        now.cue("reverse", "discard", "drop")
+        or any(subject.negated for subject in now.subjects)
+        or (demand.kind == "sense" and turns_around(now))
+    ):
         return True
     if demand.kind == "sense":
         return bool(now.subjects or now.unknown or any(quantity.test for quantity in now.quantities))
     if relation == "extends":
         return False
     if demand.kind == "number":
-        return bool(now.unknown) or any(quantity.numbers for quantity in now.quantities)
+        return bool(now.unknown or now.cue("double", "triple", "halve")) or bool(now.quantities)
     other_layer = any(subject.head and not set(subject.layers) & set(demand.layers) for subject in now.subjects)
     if demand.kind == "layer":
         return other_layer or bool(now.subjects and now.cue("instead"))

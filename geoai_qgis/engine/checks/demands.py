@@ -12,8 +12,8 @@ from typing import Literal
 from geoai_qgis.engine.checks.usage import RowTest, Usage
 from geoai_qgis.engine.ground import Grounding
 from geoai_qgis.engine.ground.comparisons import comparison
+from geoai_qgis.engine.ground.flags import is_flag
 from geoai_qgis.engine.ground.mentions import Filter, Quantity, Reading, Subject
-from geoai_qgis.engine.ground.overlaps import is_flag
 from geoai_qgis.engine.ground.words import keys
 from geoai_qgis.operations.units import AREAS, LENGTHS
 from geoai_qgis.protocol.plans import Condition

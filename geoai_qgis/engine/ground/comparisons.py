@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from geoai_qgis.engine.ground.flags import yes_value
 from geoai_qgis.engine.ground.mentions import FieldMention, Filter, LayerMention, Quantity, Reading, Scan
 from geoai_qgis.engine.ground.words import name_keys
 from geoai_qgis.engine.layers.profile import FieldProfile, Profile
@@ -55,7 +56,9 @@ def _fields_near(scan: Scan, at: range, first: int, fields: Sequence[FieldMentio
     for mention in sorted(fields, key=lambda m: (-m.at.stop, m.at.start)):
         between = range(mention.at.stop, at.start)
         linked = all(
-            scan.plays(i, "is", "in", "link", "filler", "not", "one", "the") or scan.words[i].key == ")"
+            scan.plays(i, "is", "in", "link", "filler", "not", "one", "the")
+            or scan.words[i].key == ")"
+            or (i == mention.at.stop and scan.is_new(i))
             for i in between
         )
         if mention.at.stop <= first and len(between) <= 3 and linked:
@@ -70,10 +73,10 @@ def _readings(quantity: Quantity, mention: FieldMention, by_name: dict[tuple[str
         if is_numeric(field) and (quantity.test or in_range(field, quantity)):
             unit = name_keys(name)[-1]
             scale = LENGTHS[quantity.unit] / LENGTHS[unit] if quantity.unit and unit in LENGTHS else 1.0
-            readings.append(Reading(layer, comparison(name, quantity, scale)))
+            readings.append(Reading(layer, comparison(name, quantity, scale), 1 if in_range(field, quantity) else 0.8))
         elif is_date(field) and years:
             readings.append(Reading(layer, in_years(name, quantity)))
-    return readings
+    return sorted(readings, key=lambda reading: -reading.score)
 
 
 def in_years(field: str, quantity: Quantity) -> Condition:
@@ -94,6 +97,8 @@ def find_comparisons(
     found = []
     for quantity in quantities:
         bounded = quantity.test and "within" not in quantity.text.lower() and not scan.plays(quantity.at.stop, "from")
+        if quantity.test == "=" and scan.plays(quantity.at.stop, "sign"):
+            continue  # "tax = 2 * value" is a formula
         if quantity.role == "size" or (quantity.unit and not (bounded and quantity.unit in LENGTHS)):
             continue
         for mention in _fields_near(scan, quantity.at, quantity.first, fields):
@@ -166,8 +171,9 @@ def find_periods(scan: Scan, profiles: Sequence[Profile], fields: Sequence[Field
     return found
 
 
-def find_blanks(scan: Scan, fields: Sequence[FieldMention]) -> list[Filter]:
+def find_blanks(scan: Scan, profiles: Sequence[Profile], fields: Sequence[FieldMention]) -> list[Filter]:
     """ "With no name", "where the owner is blank", "whose date is not empty"."""
+    flags = {(profile.name, field.name) for profile in profiles for field in profile.fields if yes_value(field)}
     found = []
     for mention in fields:
         start, stop, test = mention.at.start - scan.plays(mention.at.start - 1, "one", "the"), mention.at.stop, "blank"
@@ -176,7 +182,7 @@ def find_blanks(scan: Scan, fields: Sequence[FieldMention]) -> list[Filter]:
             test, after = "not blank" if scan.plays(after, "not") else test, after + 1
         if scan.plays(after, "blank"):
             at = range(mention.at.start, after + 1)
-        elif scan.plays(start - 1, "no", "blank"):
+        elif scan.plays(start - 1, "blank") or (scan.plays(start - 1, "no") and mention.fields[0] not in flags):
             at, test = range(start - 1, stop), "blank"
         else:
             continue

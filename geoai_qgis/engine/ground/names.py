@@ -34,7 +34,7 @@ def likeness(word: str, part: str, lexicon: Lexicon) -> float:
         and not set(part[1:]) & set("aeiou")
         and bool(re.match(".*".join(map(re.escape, part)), word))
     )
-    compound = len(word) >= 4 and (part.startswith(word) or part.endswith(word))
+    compound = (len(word) >= 3 and part.startswith(word)) or (len(word) >= 4 and part.endswith(word))
     return PART if shortened or compound else 0.0
 
 
@@ -42,11 +42,16 @@ def mend_typos(scan: Scan, profiles: Sequence[Profile], known: set[str]) -> tupl
     """Read a word that means nothing as the one it nearly spells. `known` are the words of the data's values."""
     lexicon = scan.lexicon
     names = {key for profile in profiles for key in name_keys(profile.title)}
+    layer_words = [key for key in names if len(key) >= 4]
     names |= {key for profile in profiles for field in profile.fields for key in name_keys(field.name)}
     targets = sorted(
         names
         | known
-        | {phrase[0] for table in (lexicon.cues, lexicon.units, lexicon.before_number) for phrase in table.meanings}
+        | {
+            phrase[0]
+            for table in (lexicon.cues, lexicon.units, lexicon.before_number, lexicon.things)
+            for phrase in table.meanings
+        }
     )
 
     def mended(index: int, word: Word) -> Word:
@@ -63,6 +68,9 @@ def mend_typos(scan: Scan, profiles: Sequence[Profile], known: set[str]) -> tupl
         close = [other for other in near if sorted(other) == sorted(key)] or difflib.get_close_matches(
             key, near, 1, 0.85
         )
+        close = close or [
+            part for part in layer_words if key.startswith(part) and lexicon.things.of(key[len(part) :])
+        ]  # firehouse
         return replace(word, key=close[0]) if close else word
 
     return tuple(mended(index, word) for index, word in enumerate(scan.words))
@@ -81,6 +89,13 @@ def _runs(scan: Scan, name: str) -> Iterator[tuple[range, dict[str, float]]]:
                 found = dict.fromkeys(parts, SAME)
             elif stop + 1 < len(words) and (joined := word.key + words[stop + 1].key) in parts:
                 found, step = {joined: SAME}, 2
+            elif (
+                matched
+                and word.key == "of"
+                and stop + 1 < len(words)
+                and words[stop + 1].key in set(parts) - set(matched)
+            ):
+                found, step = {words[stop + 1].key: SAME}, 2  # "head of stock"
             elif "_" in word.raw or word.kind == "quoted":
                 found = dict.fromkeys(spelled, SAME) if set(spelled) <= set(parts) else {}
             else:
@@ -128,6 +143,7 @@ def find_layers(scan: Scan, profiles: Sequence[Profile]) -> list[LayerMention]:
     mentions = []
     for at, matches in scored.items():
         best = [match for match in matches if match[0] == max(match[0] for match in matches)]
+        best = [m for m in best if (m[1].geometry == "none") == scan.plays(at.stop, "table")] or best
         mentions.append(LayerMention(at, scan.text(at), tuple(m[1].name for m in best), best[0][2], best[0][3]))
     selections = tuple(profile.name for profile in profiles if profile.selection_of)
     if selections and not any(set(mention.layers) & set(selections) for mention in mentions):
@@ -151,9 +167,11 @@ def find_fields(scan: Scan, profiles: Sequence[Profile]) -> list[FieldMention]:
                     property_word |= (
                         plain and scan.plays(at.start - 1, "grouped") and not scan.only(at.start, at.stop, *_SMALL)
                     )
+                    if scan.only(at.start, at.stop, "qualifies") and score < SAME:
+                        continue
                     if plain and not property_word and (score < SAME or scan.only(at.start, at.stop, *_SMALL)):
                         continue
-                    if property_word or any(part in matched for part in telling):
+                    if property_word or any(part in matched for part in telling) or scan.words[at.start].raw.isupper():
                         fields = scored.setdefault(at, {})
                         fields[profile.name, field.name] = max(score, fields.get((profile.name, field.name), 0))
     return [

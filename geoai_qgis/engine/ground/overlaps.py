@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
+from geoai_qgis.engine.ground.flags import is_flag
 from geoai_qgis.engine.ground.mentions import Cue, FieldMention, Filter, LayerMention, Mention, Quantity, Scan
 
 
@@ -24,9 +25,7 @@ def _rank(mention: Mention, candidates: Sequence[Mention], in_play: Collection[s
         return length, 5 if mention.whole else 4 if mention.sure else 3.2 if own and alone else 2.5
     if isinstance(mention, FieldMention):
         at_hand = any(layer in in_play for layer, _ in mention.fields)
-        if not mention.sure and any(
-            isinstance(c, LayerMention) and c.sure and _overlap(c.at, mention.at) for c in candidates
-        ):
+        if not mention.sure and any(isinstance(c, LayerMention) and _overlap(c.at, mention.at) for c in candidates):
             length = 1  # loose likenesses do not add up to beat a layer's own name
         return length, (3 if mention.sure else 2) - (0 if at_hand else 0.7)
     if isinstance(mention, Cue):
@@ -79,7 +78,3 @@ def _with_flags(winner: Filter, loser: Filter) -> Filter:
         if r.layer == best.layer and 0.9 <= r.score < best.score and is_flag(r.condition.value)
     ]
     return replace(winner, readings=(*winner.readings, *(flag for flag in flags if flag not in winner.readings)))
-
-
-def is_flag(value: object) -> bool:
-    return str(value).lower() in ("y", "yes", "true", "t")

@@ -107,7 +107,7 @@ class _Assembly:
         for index in range(start - 1, -1, -1):
             if index in self.scan.taken or self.scan.plays(index, "break", "comma"):
                 break
-            count += self.scan.plays(index, "not", "no") or index in self.outside
+            count += (self.scan.plays(index, "not", "no") and index not in self.verbs) or index in self.outside
         return count > 0
 
     def follows(self, mention: Mention) -> Subject | None:
@@ -131,10 +131,14 @@ class _Assembly:
         subject = Subject(at, "", known or layers, head, filters, negated=self.negated_before(at.start), again=again)
         self.subjects.append(subject)
 
-    def add_filter(self, found: Filter) -> None:
+    def add_filter(self, found: Filter, joined: Collection[str]) -> None:
         negated = self.negated_before(found.at.start) or self.scan.plays(found.at.start - 1, "non")
         last, best = self.follows(found), found.readings[0].score
-        own = [r for r in found.readings if last and r.layer in last.layers and r.score >= best - 0.25]
+        own = [
+            r
+            for r in found.readings
+            if last and r.layer in last.layers and r.layer not in joined and r.score >= best - 0.25
+        ]
         if last and own and not (negated and not negate(found).readings):
             either = bool(last.filters) and any(self.scan.plays(i, "or") for i in range(last.at.stop, found.at.start))
             layers = tuple(dict.fromkeys(reading.layer for reading in own))
@@ -168,9 +172,12 @@ class _Assembly:
 
 
 def assemble(
-    scan: Scan, mentions: Sequence[Mention], cues: Sequence[Cue], context: Collection[str]
+    scan: Scan, mentions: Sequence[Mention], cues: Sequence[Cue], context: Collection[str], joined: Collection[str]
 ) -> tuple[list[Subject], list[Quantity]]:
-    """The subjects, and the quantities that are part of none."""
+    """The subjects, and the quantities that are part of none.
+
+    A filter stays apart from the `joined` tables: it has to wait until the join is done, or it would drop no feature.
+    """
     assembly, loose = _Assembly(scan, cues, [m for m in mentions if isinstance(m, Quantity)], context), []
     adjectives: dict[Mention, list[Filter]] = {}
     for position, head in enumerate(mentions):
@@ -186,7 +193,7 @@ def assemble(
         if isinstance(mention, LayerMention):
             assembly.add_layer(mention, adjectives.get(mention, []))
         elif isinstance(mention, Filter) and mention not in placed:
-            assembly.add_filter(mention)
+            assembly.add_filter(mention, joined)
         elif isinstance(mention, Quantity):
             if mention.test in OPPOSITE and assembly.negated_before(mention.at.start):
                 mention = replace(mention, test=OPPOSITE[mention.test])

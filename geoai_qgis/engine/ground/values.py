@@ -7,14 +7,13 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
+from geoai_qgis.engine.ground.flags import find_flags
 from geoai_qgis.engine.ground.mentions import FieldMention, Filter, LayerMention, Reading, Scan
 from geoai_qgis.engine.ground.words import keys
 from geoai_qgis.engine.layers.profile import FieldProfile, Profile
 from geoai_qgis.protocol.plans import Condition
 
 FEW = 30  # a field with no more values than this holds categories
-_YES = ("y", "yes", "true", "t", "1")
-_NO = ("n", "no", "false", "f", "0")
 
 
 @dataclass(frozen=True)
@@ -51,15 +50,6 @@ def words_in_values(profiles: Sequence[Profile], words: Sequence[str]) -> frozen
     return frozenset(words) & category_words(profiles)
 
 
-def yes_value(field: FieldProfile) -> Any:
-    """The value that means yes, if the field is a flag."""
-    if field.type == "boolean":
-        return True
-    if 0 < len(field.values) <= 2 and all(str(value).lower() in _YES + _NO for value in field.values):
-        return next((value for value in field.values if str(value).lower() in _YES), None)
-    return None
-
-
 def _spans(scan: Scan) -> Iterator[tuple[range, tuple[str, ...]]]:
     words = scan.words
     for start, first in enumerate(words):
@@ -84,87 +74,128 @@ def is_marked(scan: Scan, at: range) -> bool:
     return first.kind == "quoted" or (first.raw[0].isupper() and not opens and not titled and first.raw != "I")
 
 
-def _beside_field(scan: Scan, at: range, fields: Sequence[FieldMention], layer: str, field: str) -> bool:
-    return any(
-        (layer, field) in mention.fields
-        and (at.stop == mention.at.start or scan.only(mention.at.stop, at.start, "is", "not", "one", "the", "contains"))
-        for mention in fields
+@dataclass(frozen=True)
+class _Place:
+    """Some words of the request, tried against one field."""
+
+    scan: Scan
+    at: range
+    parts: tuple[str, ...]
+    profile: Profile
+    field: FieldProfile
+    index: ValueIndex
+    layers: Sequence[LayerMention]
+    fields: Sequence[FieldMention]
+
+    @property
+    def few(self) -> bool:
+        return len(self.field.values) <= FEW
+
+    @property
+    def beside_field(self) -> bool:
+        links = ("is", "not", "one", "the", "contains")
+        return any(
+            (self.profile.name, self.field.name) in mention.fields
+            and (self.at.stop == mention.at.start or self.scan.only(mention.at.stop, self.at.start, *links))
+            for mention in self.fields
+        )
+
+    @property
+    def before_layer(self) -> bool:
+        return any(self.profile.name in mention.layers and mention.at.start == self.at.stop for mention in self.layers)
+
+    @property
+    def names_layer(self) -> bool:
+        return any(mention.sure and set(mention.at) & set(self.at) for mention in self.layers)
+
+    @property
+    def support(self) -> float:
+        """How much the surroundings speak for this field."""
+        named = any(self.profile.name in mention.layers for mention in self.layers)
+        return 0.5 * self.beside_field + 0.2 * self.before_layer + 0.1 * self.few + 0.05 * named
+
+    def is_plain(self, part: str) -> bool:
+        return part in self.scan.lexicon.common or part.isdigit() or len(part) < 2
+
+
+def _spelled(place: _Place) -> list[str]:
+    """The values that the words spell in full, by a synonym, or as what a code stands for."""
+    index, lexicon, (word, *rest) = place.index, place.scan.lexicon, place.parts
+    if exact := index.whole.get(place.parts) or (len(rest) == 1 and index.whole.get((word + rest[0],))):
+        return exact
+    if rest or not place.few or word in index.by_word:
+        return []
+    singles = {whole[0]: values for whole, values in index.whole.items() if len(whole) == 1}
+    alike = [
+        values
+        for key, values in singles.items()
+        if len(key) > 3 and lexicon.properties.of(word) and lexicon.alike(word, key)
+    ]
+    if word in lexicon.common or len(alike) == 1:
+        return alike[0] if len(alike) == 1 else []
+    if lexicon.things.of(word):  # RIV-STR for "rivers"
+        short = [key for key in index.by_word if len(key) >= 3 and word.startswith(key) and key not in lexicon.common]
+        return [value for key in short for whole in index.by_word[key] for value in index.whole[whole]]
+    codes = [values for key, values in singles.items() if 3 <= len(key) < len(word) - 1 and word.startswith(key)]
+    return codes[0] if len(codes) == 1 and codes[0][0].isupper() and not place.names_layer else []  # RES
+
+
+def _whole(place: _Place, values: list[str]) -> Reading | None:
+    """A value that is also an ordinary word, such as NORTH or A, needs some sign that it is meant."""
+    scan, at = place.scan, place.at
+    if all(map(place.is_plain, place.parts)) or (len("".join(place.parts)) <= 3 and not place.few):
+        marked, beside = is_marked(scan, at), place.beside_field
+        small = all(
+            scan.words[i].kind == "number" or set(scan.lexicon.grammar.of(scan.words[i].key)) - {"filler"} for i in at
+        )
+        as_spelled = marked and place.few and scan.text(at) in values
+        if not (
+            as_spelled
+            or (beside and marked)
+            or (not small and (beside or marked or (place.before_layer and place.few)))
+        ):
+            return None
+    score = place.support + (1.0 if place.parts in place.index.whole else 0.8)
+    return Reading(place.profile.name, _one_of(place.field.name, values), score, tuple(values))
+
+
+def _partial(place: _Place) -> Reading | None:
+    scan, at, parts, field, index = place.scan, place.at, place.parts, place.field, place.index
+    if place.is_plain(parts[0]) or place.is_plain(parts[-1]) or place.names_layer:
+        return None
+    meant = place.beside_field or place.before_layer or is_marked(scan, at) or scan.plays(at.start - 1, "contains")
+    holders = [whole for whole in index.by_word[parts[0]] if _holds(whole, parts)]
+    if not (meant or len(field.values) <= 4 * FEW) or len(holders) in (0, len(index.whole)):
+        return None
+    values = [value for whole in holders for value in index.whole[whole]]
+    text = " ".join(scan.words[i].raw for i in at)
+    condition = _one_of(field.name, values)
+    if all(text.lower() in value.lower() for value in values):
+        condition = Condition(field.name, "starts with" if scan.plays(at.start - 2, "starts") else "contains", text)
+    category = len(field.values) < place.profile.count / 2 and not field.unique
+    return Reading(
+        place.profile.name, condition, place.support + 0.3 + 0.2 * category, tuple(values[:3]) if category else ()
     )
-
-
-def _before_layer(at: range, layers: Sequence[LayerMention], layer: str) -> bool:
-    return any(layer in mention.layers and mention.at.start == at.stop for mention in layers)
 
 
 def find_values(
     scan: Scan, profiles: Sequence[Profile], layers: Sequence[LayerMention], fields: Sequence[FieldMention]
 ) -> list[Filter]:
     """Candidates, which may overlap each other and other mentions."""
-    spans, lexicon = list(_spans(scan)), scan.lexicon
-    layer_words = {index for mention in layers if mention.sure for index in mention.at}
-    named = {layer for mention in layers for layer in mention.layers}
+    spans = [(at, parts) for at, parts in _spans(scan) if parts and not scan.plays(at.stop, "equals")]
     found: dict[range, list[Reading]] = {}
     for profile, field, index in _texts(profiles):
-        few = len(field.values) <= FEW
-        for at, parts in spans:
-            exact = index.whole.get(parts)
-            if not exact and parts and few and len(parts) == 1 and lexicon.properties.of(parts[0]):
-                alike = [whole for whole in index.whole if len(whole) == 1 and lexicon.alike(parts[0], whole[0])]
-                exact = index.whole[alike[0]] if len(alike) == 1 else None
-            if not exact and len(parts) == 1 and few and lexicon.things.of(parts[0]) and parts[0] not in index.by_word:
-                short = [w for w in index.by_word if len(w) >= 3 and parts[0].startswith(w) and w not in lexicon.common]
-                exact = [value for word in short for whole in index.by_word[word] for value in index.whole[whole]]
-            if not exact and len(parts) == 2:
-                exact = index.whole.get(("".join(parts),))
-            if not parts or scan.plays(at.stop, "equals") or (not exact and parts[0] not in index.by_word):
-                continue
-            beside = _beside_field(scan, at, fields, profile.name, field.name)
-            adjective = _before_layer(at, layers, profile.name)
-            marked = is_marked(scan, at)
-            plain = [part in lexicon.common or part.isdigit() or len(part) < 2 for part in parts]
-            score = 0.5 * beside + 0.2 * adjective + 0.1 * few + 0.05 * (profile.name in named)
-            if exact:
-                coded = len(parts) == 1 and len(parts[0]) <= 3 and not few
-                small = all(scan.words[i].kind == "number" or lexicon.grammar.of(scan.words[i].key) for i in at)
-                doubtful = all(plain) or coded
-                if (
-                    not doubtful
-                    or (beside and (marked or not small))
-                    or (not small and (marked or (adjective and few)))
-                ):
-                    score += 1.0 if parts in index.whole else 0.8
-                    found.setdefault(at, []).append(
-                        Reading(profile.name, _one_of(field.name, exact), score, tuple(exact))
-                    )
-            elif not (plain[0] or plain[-1] or layer_words & set(at)) and (
-                beside or adjective or marked or scan.plays(at.start - 1, "contains") or len(field.values) <= 4 * FEW
-            ):
-                holders = [whole for whole in index.by_word[parts[0]] if _holds(whole, parts)]
-                if holders and len(holders) < len(index.whole):
-                    values = [value for whole in holders for value in index.whole[whole]]
-                    text = " ".join(scan.words[i].raw for i in at)
-                    literal = all(text.lower() in value.lower() for value in values)
-                    test = Condition(field.name, "contains", text) if literal else _one_of(field.name, values)
-                    if scan.plays(at.start - 2, "starts") and literal:
-                        test = Condition(field.name, "starts with", text)
-                    repeated = len(field.values) < profile.count / 2 and not field.unique
-                    reading = Reading(
-                        profile.name, test, score + 0.3 + 0.2 * repeated, tuple(values[:3]) if repeated else ()
-                    )
-                    found.setdefault(at, []).append(reading)
-    by_name = {(profile.name, field.name): field for profile in profiles for field in profile.fields}
-    for mention in fields:
-        for layer, name in mention.fields:
-            yes = yes_value(by_name[layer, name])
-            stated = any(r.condition.field == name for at in found if at != mention.at for r in found[at])
-            if yes is not None and not stated and not scan.plays(mention.at.start - 1, "by"):
-                score = 0.9 + 0.2 * _before_layer(mention.at, layers, layer)
-                found.setdefault(mention.at, []).append(Reading(layer, Condition(name, "=", yes), score))
-    filters = []
-    for at, readings in found.items():
-        readings.sort(key=lambda reading: -reading.score)
-        filters.append(Filter(at, scan.text(at), tuple(readings), sure=readings[0].score >= 0.7))
-    return filters
+        for at, parts in (span for span in spans if len(span[1]) <= 2 or span[1][0] in index.by_word):
+            place = _Place(scan, at, parts, profile, field, index, layers, fields)
+            values = _spelled(place)
+            if reading := _whole(place, values) if values else parts[0] in index.by_word and _partial(place):
+                found.setdefault(at, []).append(reading)
+    stated = {reading.condition.field for readings in found.values() for reading in readings}
+    for at, reading in find_flags(scan, profiles, layers, fields):
+        if reading.condition.field not in stated:
+            found.setdefault(at, []).append(reading)
+    ranked = {at: sorted(readings, key=lambda reading: -reading.score) for at, readings in found.items()}
+    return [Filter(at, scan.text(at), tuple(readings), readings[0].score >= 0.7) for at, readings in ranked.items()]
 
 
 def _holds(whole: tuple[str, ...], parts: tuple[str, ...]) -> bool:

@@ -16,10 +16,11 @@ _TOKEN = re.compile(
       | (?P<crs>\b(?:epsg|esri)\s*:?\s*\d{4,6}\b)
       | (?P<number>(?:(?<![\w.-])-)?(?:\d{4}-\d\d-\d\d|\d+/\d+(?![\d/])|\d{1,3}(?:[ \u00a0\u202f']\d{3})+(?!\d)
             |\d+(?:[.,]\d+)*|(?<!\w)\.\d+|[½¼¾]))
-      | (?P<word>[^\W\d]\w*(?:['’](?:t|s|d|m|re|ll|ve)\b)?)
-      | (?P<mark>[<>!=]=|<>|[<>=≥≤,;:.?!()%+*/&])""",
+      | (?P<word>w/(?:in|o)\b|(?<=\d)['′](?!\w)|[^\W\d]\w*(?:['’](?:t|s|d|m|re|ll|ve)\b)?)
+      | (?P<mark>(?<=\s)-(?=\s)|[-=]+>|→|[<>!=]=|<>|[<>=≥≤,;:.?!()%+*/&])""",
     re.VERBOSE | re.IGNORECASE,
 )
+_SHORTHAND = {"w/in": "within", "w/o": "without", "'": "ft", "′": "ft"}
 _NAME_PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[^\W\d_]+")
 
 
@@ -42,6 +43,7 @@ def fold(text: str) -> str:
 @lru_cache(maxsize=100_000)
 def key_of(word: str) -> str:
     word = fold(word).replace("’", "'")
+    word = _SHORTHAND.get(word, word)
     if word.endswith("n't"):
         return "not"
     word = word.partition("'")[0]
@@ -56,7 +58,7 @@ def key_of(word: str) -> str:
 
 def split(text: str) -> tuple[Word, ...]:
     words = []
-    for match in _TOKEN.finditer(text):
+    for match in _TOKEN.finditer(re.sub(r"(?i)<(null)>", r" \1 ", text)):
         kind: Kind = match.lastgroup  # type: ignore[assignment]
         raw = match[0][1:-1] if kind == "quoted" else match[0]
         key = key_of(raw) if kind == "word" else " ".join(keys(raw)) if kind == "quoted" else raw.lower()

@@ -6,30 +6,27 @@ A clue is known by the position of its first word, so a word with two meanings i
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from geoai_qgis.engine.ground import Grounding
 from geoai_qgis.engine.ground.mentions import Cue, FieldMention, Subject
 from geoai_qgis.engine.ground.words import name_keys
+from geoai_qgis.engine.guided.intents import counted, intents_of
 from geoai_qgis.operations.definition import Operation
-from geoai_qgis.operations.units import AREAS
 
+# What it costs to leave a clue unused.
 ESSENTIAL, FIRM, LIKELY, FAINT = 3.0, 2.0, 1.2, 0.25
-_WEIGHTLESS = {
-    "back",
-    "instead",
-    "all",
-    "replaced",
-    "join",
-    "contain",
-    "column",
-    "each",
-    "outside",
-    "copy",
-    "export",
-    "inside",
-    "far",
-}
+# What a step costs, on the same scale.
+STEP = 0.4
+UNUSUAL = 0.7  # the wording usually means otherwise
+UNCUED = 1.2  # no word of the request points to the phrase
+AGAINST = 2.0  # the wording says otherwise
+
+#: Hints so common that leaving them unused says nothing.
+_WEIGHTLESS = frozenset([
+    "back", "instead", "all", "replaced", "widen", "afresh", "join", "contain", "column", "each", "outside", "inside",
+    "far", "copy", "export",
+])  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -54,145 +51,128 @@ class Clues:
         return sum(weight for position, weight in self.weights.items() if position not in used)
 
 
+def is_id(field: str) -> bool:
+    return not {"id", "fid", "objectid", "code", "shape", "no", "ref"}.isdisjoint(name_keys(field))
+
+
 def position_of(subject: Subject) -> int:
     return (subject.head or subject).at.start
-
-
-def _counted(grounding: Grounding) -> frozenset[int]:
-    ends = {quantity.at.stop for quantity in grounding.quantities if quantity.role in ("threshold", "number")}
-    ends |= {cue.at.stop for cue in grounding.cues if "most" in cue.intents}
-    per = {
-        s.at.start for s in grounding.subjects[:1] if grounding.scan.plays(s.at.stop, "grouped")
-    }  # "trees per block"
-    if per and len(grounding.subjects) > 1 and grounding.subjects[1].at.start == grounding.subjects[0].at.stop + 1:
-        return frozenset(per)
-    return frozenset(
-        subject.at.start for subject in grounding.subjects[1:] or grounding.subjects if subject.at.start in ends
-    )
-
-
-def _implied_cues(grounding: Grounding, custom: Sequence[Operation]) -> Iterator[Cue]:
-    scan = grounding.scan
-    for quantity in grounding.quantities:
-        if quantity.role == "unit":
-            per = quantity.unit in AREAS and scan.plays(quantity.at.start - 1, "by", "one")
-            yield Cue(quantity.at, quantity.text, ("density",) if per else ("size",), per)
-            if not per and scan.plays(quantity.at.stop, "from") and not grounding.cue("total", "mean", "median"):
-                yield Cue(
-                    range(quantity.at.stop, quantity.at.stop + 1), quantity.text, ("total",), False
-                )  # "miles of road"
-    if _counted(grounding):
-        yield Cue(range(-1, 0), "", ("count",), False)
-    for operation in custom:
-        parts = set(name_keys(operation.name)) - scan.lexicon.common or set(name_keys(operation.name))
-        hits = [index for index, word in enumerate(scan.words) if word.key in parts or word.raw == operation.name]
-        if len(hits) * 2 >= len(parts):
-            yield from (Cue(range(i, i + 1), scan.words[i].raw, (operation.name,), True) for i in hits)
 
 
 def grouped_by(grounding: Grounding) -> list[int]:
     """Words that stand where a field should, as in "dissolve by zoning", and match none."""
     scan = grounding.scan
-    groups = grounding.cue("dissolve", "color", "sort", "count", "total", "mean", "chart", "label")
-    loose = [
-        i
-        for i in range(len(scan.words))
-        if scan.plays(i, "generic") and i not in scan.taken and not grounding.cue("size")
+    if not grounding.cue("dissolve", "color", "sort", "count", "total", "mean", "chart", "label"):
+        return []
+    generic = [] if grounding.cue("size") else [i for i in range(len(scan.words)) if scan.plays(i, "generic")]
+    placed = scan.taken | {mention.at.start for mention in grounding.field_mentions}
+    return [
+        index for index in (*grounding.unknown, *generic) if scan.plays(index - 1, "grouped") and index not in placed
     ]
-    placed = {mention.at.start for mention in grounding.field_mentions}
-    return [i for i in (*grounding.unknown, *loose) if groups and scan.plays(i - 1, "grouped") and i not in placed]
 
 
-def _in_context(cue: Cue, grounding: Grounding) -> Cue:
-    """ "How many" before a unit or a field asks for a total, and not for a count of features."""
-    amounts = (*(q for q in grounding.quantities if q.role == "unit"), *grounding.field_mentions)
-    subjects = {subject.at.start for subject in grounding.subjects}
-    if "count" in cue.intents and cue.at.stop not in subjects and any(m.at.start == cue.at.stop for m in amounts):
-        return replace(cue, intents=("total",))
-    if "buffer" in cue.intents and any(
-        q.role == "distance" and q.test and q.at.stop == cue.at.start for q in grounding.quantities
-    ):
-        return replace(cue, firm=False)  # "within a 50 m buffer of" needs no buffer of its own
-    return cue
+def _cue_weight(cue: Cue, grounding: Grounding) -> float:
+    if cue.firm:
+        return FIRM
+    if "each" in cue.intents and cue.at.stop in grounding.scan.taken:
+        targets = {quantity.target for quantity in grounding.quantities}
+        later = {subject.at.start for subject in grounding.subjects[1:] if not subject.again} - targets
+        if cue.at.stop in later or grounding.cue("count", "total", "mean", "median", "size"):
+            return LIKELY
+    if "total" in cue.intents and (len(cue.at) > 1 or "amount" in cue.intents) and not grounding.cue("each", "nearest"):
+        return LIKELY
+    return 0 if _WEIGHTLESS.issuperset(cue.intents) else FAINT
+
+
+def _field_weight(mention: FieldMention, grounding: Grounding) -> float:
+    scan = grounding.scan
+    filtered = {r.condition.field for s in grounding.subjects for found in s.filters for r in found.readings[:1]}
+    plain = all(scan.words[index].key in scan.lexicon.common for index in mention.at)  # "area", "name"
+    noun = any(subject.at.stop == mention.at.start for subject in grounding.subjects)  # "bus routes"
+    noun = not mention.sure and (is_id(mention.fields[0][1]) or (noun and not grounding.cue("total", "mean", "max")))
+    if (plain or noun or mention.fields[0][1] in filtered) and not scan.plays(mention.at.start - 1, "grouped"):
+        return 0
+    if grounding.layers and not any(layer in grounding.layers for layer, _ in mention.fields):
+        return 0.7
+    return FIRM if mention.sure else LIKELY
+
+
+def _subject_weight(subject: Subject) -> float:
+    if subject.again and not subject.filters and not subject.sizes:
+        return 0
+    sure = any(found.sure for found in subject.filters) or bool(subject.head and subject.head.sure)
+    return ESSENTIAL if sure else FIRM
+
+
+def _bare_comparisons(grounding: Grounding) -> Iterator[range]:
+    """Words such as "or more" that no number has taken up."""
+    scan = grounding.scan
+    in_cues = {index for cue in grounding.cues for index in cue.at}
+    for index in range(len(scan.words)):
+        for table in (scan.lexicon.before_number, scan.lexicon.after_number):
+            at = range(index, index + table.starting(scan.words, index)[0])
+            if len(at) > 1 and scan.free(at) and in_cues.isdisjoint(at) and not scan.plays(at.stop - 1, "from", "to"):
+                yield at
 
 
 def _loose_negations(grounding: Grounding) -> Iterator[int]:
     scan = grounding.scan
     outside = {cue.at.start for cue in grounding.cues if "outside" in cue.intents}
     outside -= {quantity.at.stop for quantity in grounding.quantities if quantity.test}
-    in_cues = {index for cue in grounding.cues if cue.firm for index in cue.at}
+    bound = scan.taken | {index for cue in grounding.cues if cue.firm or len(cue.at) > 1 for index in cue.at} - outside
+    bound |= {index for subject in grounding.subjects for index in subject.at}
     holders = [s.at.start for s in grounding.subjects if s.negated and (s.filters or not s.again)]
     holders += [quantity.at.start for quantity in grounding.quantities]
     for index in range(1, len(scan.words)):
-        if index not in scan.taken | in_cues and (index in outside or scan.plays(index, "not", "no")):
-            following = min((at for at in scan.taken if at > index), default=-1)
-            inside = any(index in subject.at for subject in grounding.subjects)
-            paused = scan.plays(index + 1, "comma") or (scan.plays(index - 1, "comma") and scan.plays(index, "no"))
-            if not inside and not paused and following not in holders:
+        if index not in bound and (index in outside or scan.plays(index, "not", "no")):
+            aside = scan.plays(index + 1, "comma") or (scan.plays(index - 1, "comma") and scan.plays(index, "no"))
+            if not aside and min((at for at in scan.taken if at > index), default=-1) not in holders:
                 yield index
 
 
-def find_clues(grounding: Grounding, custom: Sequence[Operation], follows: bool) -> Clues:
-    weights: dict[int, float] = {}
-    texts: dict[int, str] = {}
-
-    def weigh(position: int, text: str, weight: float) -> None:
-        if position >= 0 and position < grounding.replaced_from and weight >= weights.get(position, 0):
-            weights[position], texts[position] = weight, text
-
+def _back_references(grounding: Grounding) -> Iterator[tuple[Cue, float]]:
+    """Words that lean on the last answer. After a layer has been named, "them" more likely means that layer."""
     scan = grounding.scan
+    heads = [subject.at.start for subject in grounding.subjects if subject.head]
+    verbs = [cue.at.start for cue in grounding.cues if cue.firm and "count" not in cue.intents]
+    weight = LIKELY
+    for cue in grounding.cues:
+        at = cue.at.start
+        governed = scan.plays(at, "pronoun") and scan.plays(at - 1, "in", "from") and at + 1 not in scan.taken
+        if "instead" in cue.intents:
+            yield cue, LIKELY
+        elif "back" in cue.intents and governed and len(heads) == 1 and not any(verb < at for verb in verbs):
+            yield cue, ESSENTIAL  # "wells within 50 m of them"
+        elif "back" in cue.intents and at < min(heads, default=len(scan.words)):
+            yield cue, weight
+            weight = 0
+
+
+def find_clues(grounding: Grounding, custom: Sequence[Operation], follows: bool) -> Clues:
+    scan, cues = grounding.scan, intents_of(grounding, custom)
     heads = {position_of(subject) for subject in grounding.subjects}
-    fields = tuple(m for m in grounding.field_mentions if m.sure or m.at.start not in heads)
-    cues = (*(_in_context(cue, grounding) for cue in grounding.cues), *_implied_cues(grounding, custom))
-    aggregates = grounding.cue("count", "total", "mean", "median", "size") is not None
-    targets = {quantity.target for quantity in grounding.quantities}
-    later = {subject.at.start for subject in grounding.subjects[1:] if not subject.again} - targets
-    for cue in cues:
-        groups = "each" in cue.intents and cue.at.stop in scan.taken and (aggregates or cue.at.stop in later)
-        groups |= (
-            "total" in cue.intents and (len(cue.at) > 1 or cue not in grounding.cues) and not grounding.cue("each")
-        )
-        weight = FIRM if cue.firm else LIKELY if groups else 0 if _WEIGHTLESS.issuperset(cue.intents) else FAINT
-        weigh(cue.at.start, cue.text, weight)
-    for mention in fields:
-        known = any(layer in grounding.layers for layer, _ in mention.fields) or not grounding.layers
-        plain = all(scan.words[index].key in scan.lexicon.common for index in mention.at)
-        if plain and not scan.plays(mention.at.start - 1, "grouped"):
-            continue  # "area" and "name" are mostly just words
-        weigh(mention.at.start, mention.text, FIRM if mention.sure and known else LIKELY if known else 0.7)
-    for quantity in grounding.quantities:
-        weigh(quantity.at.start, quantity.text, FIRM if quantity.role in ("number", "unit") else ESSENTIAL)
-    for subject in grounding.subjects:
-        sure = any(found.sure for found in subject.filters) or bool(subject.head and subject.head.sure)
-        echo = subject.again and not subject.filters and not subject.sizes
-        weights.pop(position_of(subject), None)
-        weigh(position_of(subject), subject.text, 0 if echo else ESSENTIAL if sure else FIRM)
-    for index, word in enumerate(scan.words):
-        if word.kind in ("file", "crs"):
-            weigh(index, word.raw, ESSENTIAL)
-    for index in grouped_by(grounding):
-        weigh(index, scan.words[index].raw, FIRM)
-    for index in range(len(scan.words)):
-        for table in (scan.lexicon.before_number, scan.lexicon.after_number):
-            at = range(index, index + table.starting(scan.words, index)[0])
-            if (
-                len(at) > 1
-                and scan.free(at)
-                and not any(set(at) & set(cue.at) for cue in cues)
-                and not scan.plays(at.stop - 1, "from")
-            ):
-                weigh(index, scan.text(at), FIRM)  # a comparison with no number
+    fields = tuple(mention for mention in grounding.field_mentions if mention.sure or mention.at.start not in heads)
     negations = frozenset(_loose_negations(grounding))
-    for index in negations:
-        weigh(index, scan.words[index].raw, FIRM)
-    first = min((subject.at.start for subject in grounding.subjects if subject.head), default=len(scan.words))
-    back = [
-        cue
-        for cue in cues
-        if follows and (("back" in cue.intents and cue.at.start < first) or "instead" in cue.intents)
+    back = list(_back_references(grounding)) if follows else []
+    literals = [index for index, word in enumerate(scan.words) if word.kind in ("file", "crs")]
+    weighed = [
+        *((cue.at.start, cue.text, _cue_weight(cue, grounding)) for cue in cues),
+        *((m.at.start, m.text, _field_weight(m, grounding)) for m in fields if m.at.start not in heads),
+        *((q.at.start, q.text, FIRM if q.role in ("number", "unit") else ESSENTIAL) for q in grounding.quantities),
+        *((position_of(subject), subject.text, _subject_weight(subject)) for subject in grounding.subjects),
+        *((index, scan.words[index].raw, ESSENTIAL) for index in literals),
+        *((index, scan.words[index].raw, FIRM) for index in (*grouped_by(grounding), *negations)),
+        *((at.start, scan.text(at), FIRM) for at in _bare_comparisons(grounding)),
+        *((cue.at.start, cue.text, weight) for cue, weight in back),
     ]
-    for cue in back:
-        weigh(cue.at.start, cue.text, LIKELY if cue is back[0] or "instead" in cue.intents else 0)
+    heaviest = [clue for clue in sorted(weighed, key=lambda clue: clue[2]) if 0 <= clue[0] < grounding.replaced_from]
     return Clues(
-        grounding, cues, fields, negations, frozenset(cue.at.start for cue in back), _counted(grounding), weights, texts
+        grounding,
+        cues,
+        fields,
+        negations,
+        frozenset(cue.at.start for cue, _ in back),
+        counted(grounding),
+        {at: weight for at, _, weight in heaviest},
+        {at: text for at, text, _ in heaviest},
     )

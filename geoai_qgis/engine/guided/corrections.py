@@ -8,12 +8,11 @@ from typing import Any
 
 from geoai_qgis.engine.ground.comparisons import comparison, plain
 from geoai_qgis.engine.ground.mentions import OPPOSITE
-from geoai_qgis.engine.guided.clues import Clues
-from geoai_qgis.engine.guided.fit import STEP, UNCUED, UNUSUAL
+from geoai_qgis.engine.guided.clues import STEP, UNCUED, UNUSUAL, Clues
 from geoai_qgis.engine.guided.operands import Operand, Operands
 from geoai_qgis.engine.guided.search import Option
 from geoai_qgis.engine.guided.slots import written
-from geoai_qgis.operations.units import AREAS
+from geoai_qgis.operations.units import AREAS, LENGTHS
 from geoai_qgis.protocol.codec import encode
 from geoai_qgis.protocol.plans import Step
 
@@ -23,6 +22,7 @@ Edit = tuple[str, Steps, frozenset[int], float]  # the sentence, the plan after 
 _CHANGE = "change {old} to {new}"
 _FLIPPED = {"within": "beyond", "beyond": "within", "disjoint": "intersects", "intersects": "disjoint",
             "inside": "disjoint", "contains": "disjoint", "largest": "smallest", "smallest": "largest"}  # fmt: skip
+_FACTORS = {"double": 2, "triple": 3, "halve": 0.5}
 _STATISTICS = {"total": "sum", "mean": "mean", "median": "median", "max": "max", "min": "min"}
 
 
@@ -74,6 +74,13 @@ def _numbers(steps: Steps, clues: Clues) -> Iterator[Edit]:
                         uses,
                         cost,
                     )
+            if (
+                quantity.role == "unit"
+                and quantity.unit in LENGTHS
+                and isinstance(old := step.args.get("distance"), str)
+            ):
+                new = f"{old.split()[0]} {quantity.unit}"
+                yield _CHANGE.format(old=old, new=new), _with(steps, index, distance=new), uses, late
             if "count" in step.args and quantity.role == "number":
                 yield (
                     _CHANGE.format(old=step.args["count"], new=quantity.text),
@@ -122,6 +129,16 @@ def _subjects(steps: Steps, clues: Clues, operands: Sequence[Operand], builder: 
                             operand.uses,
                             0 if same else 0.1,
                         )
+                for index, place, old in _conditions(steps) if len(new) == 1 else ():
+                    if old["field"] == new[0]["field"] and {old["test"], new[0]["test"]} <= {"=", "in"}:
+                        values = [v for c in (old, new[0]) for v in (c["value"] if c["test"] == "in" else [c["value"]])]
+                        changed = _with_condition(steps, index, place, old | {"test": "in", "value": values})
+                        yield (
+                            f"also include {operand.text}",
+                            changed,
+                            operand.uses,
+                            -STEP if clues.cued("widen") else UNCUED,
+                        )
                 clash = any(
                     old["field"] == c["field"] and old["test"] == c["test"]
                     for _, _, old in _conditions(steps)
@@ -154,6 +171,14 @@ def _subjects(steps: Steps, clues: Clues, operands: Sequence[Operand], builder: 
 
 def _choices(steps: Steps, clues: Clues) -> Iterator[Edit]:
     for index, step in enumerate(steps):
+        for cue in clues.cued("max", "min") if "order" in step.args and not clues.grounding.quantities else ():
+            order = "largest" if "max" in cue.intents else "smallest"
+            yield (
+                _CHANGE.format(old=step.args["order"], new=cue.text),
+                _with(steps, index, order=order),
+                frozenset([cue.at.start]),
+                0.0,
+            )
         for mention in clues.fields:
             for key in ("by", "field"):
                 if key in step.args and step.op != "calculate":
@@ -169,6 +194,16 @@ def _choices(steps: Steps, clues: Clues) -> Iterator[Edit]:
             new = next(_STATISTICS[intent] for intent in cue.intents if intent in _STATISTICS)
             changed = _with(steps, index, statistic=new)
             yield _CHANGE.format(old=step.args["statistic"], new=cue.text), changed, frozenset([cue.at.start]), 0.0
+
+
+def _scaled(steps: Steps, clues: Clues) -> Iterator[Edit]:
+    for cue in clues.cued(*_FACTORS):
+        for index, step in enumerate(steps):
+            if isinstance(old := step.args.get("distance"), str):
+                number, unit = old.split()
+                new = f"{plain(float(number) * _FACTORS[cue.intents[0]])} {unit}"
+                uses = frozenset([cue.at.start, *(other.at.start for other in clues.cued("far", "buffer"))])
+                yield _CHANGE.format(old=old, new=new), _with(steps, index, distance=new), uses, 0.0
 
 
 def _entirely(steps: Steps, clues: Clues) -> Iterator[Edit]:
@@ -206,7 +241,11 @@ def _opposite(steps: Steps, clues: Clues) -> Iterator[Edit]:
 
 def corrections(steps: Steps, clues: Clues, operands: Sequence[Operand], builder: Operands) -> list[Option]:
     """Plans after one or two edits. They are not validated yet."""
-    leans = not any(s.head for s in clues.grounding.subjects) or bool(clues.back)
+    leans = (
+        clues.grounding.scan.plays(0, "and", "or", "link")
+        or not any(s.head for s in clues.grounding.subjects)
+        or bool(clues.back)
+    )
     restated = [
         s
         for s in clues.grounding.subjects
@@ -219,13 +258,32 @@ def corrections(steps: Steps, clues: Clues, operands: Sequence[Operand], builder
     found: list[Option] = []
     for _ in range(2):
         frontier = [
-            replace(option, sentences=(*option.sentences, sentence), phrases=(*option.phrases, sentence.split()[0]),
-                    steps=changed, used=option.used | uses, cost=option.cost + STEP + cost)
+            _edited(option, edit)
             for option in frontier
-            for edits in (_numbers(option.steps, clues), _subjects(option.steps, clues, operands, builder),
-                          _choices(option.steps, clues), _entirely(option.steps, clues), _opposite(option.steps, clues))
-            for sentence, changed, uses, cost in edits
-            if changed != option.steps and (not uses <= option.used or not option.sentences)
-        ]  # fmt: skip
+            for edit in (
+                *_subjects(option.steps, clues, operands, builder),
+                *(e for kind in _KINDS for e in kind(option.steps, clues)),
+            )
+            if edit[1] != option.steps and (not edit[2] <= option.used or not option.sentences)
+        ]
         found += frontier
     return found
+
+
+_KINDS = (_numbers, _choices, _scaled, _entirely, _opposite)
+
+
+def _edited(option: Option, edit: Edit) -> Option:
+    sentence, steps, uses, cost = edit
+    sentences, phrases = (
+        (*option.sentences, sentence),
+        (*option.phrases, _CHANGE if sentence.startswith("change") else sentence),
+    )
+    return replace(
+        option,
+        sentences=sentences,
+        phrases=phrases,
+        steps=steps,
+        used=option.used | uses,
+        cost=option.cost + STEP + cost,
+    )

@@ -10,10 +10,12 @@ from dataclasses import replace
 from geoai_qgis.engine.context.templates import render
 from geoai_qgis.engine.form import Attempt, Draft, Prompt, Rejected, Unclear
 from geoai_qgis.engine.ground import ground
-from geoai_qgis.engine.guided.doubts import doubts, refusal
+from geoai_qgis.engine.guided.doubts import doubts
 from geoai_qgis.engine.guided.examples import nearest_examples
 from geoai_qgis.engine.guided.menu import build_menu
+from geoai_qgis.engine.guided.refusals import refusal
 from geoai_qgis.engine.guided.search import Option
+from geoai_qgis.engine.guided.sentinels import without_sentinels
 from geoai_qgis.engine.layers.profile import Profile
 from geoai_qgis.operations.definition import Catalogue
 from geoai_qgis.protocol.answers import Answer
@@ -70,7 +72,8 @@ class GuidedForm:
         self._chosen.append(option)
         if option.cost > self._trust:
             raise Rejected(tr("The plan “{plan}” does not fit the wording of the request.", plan=said))
-        return Draft(Plan(option.steps), option.relation, tuple(doubts(option, self._menu)))
+        steps, notes = without_sentinels(option.steps, self._profiles)
+        return Draft(Plan(steps), option.relation, (*doubts(option, self._menu), *notes))
 
 
 def _with_question(request: str, history: Sequence[Answer]) -> str:

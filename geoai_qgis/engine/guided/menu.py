@@ -7,9 +7,8 @@ from dataclasses import dataclass, replace
 
 from geoai_qgis.engine.form import Rejected
 from geoai_qgis.engine.ground import Grounding
-from geoai_qgis.engine.guided.clues import Clues, find_clues
+from geoai_qgis.engine.guided.clues import STEP, UNCUED, Clues, find_clues
 from geoai_qgis.engine.guided.corrections import corrections
-from geoai_qgis.engine.guided.fit import UNCUED
 from geoai_qgis.engine.guided.operands import Operand, Operands, shape_after
 from geoai_qgis.engine.guided.phrases import PHRASES, phrase_for
 from geoai_qgis.engine.guided.search import Option, Search
@@ -28,6 +27,7 @@ SLACK = 3.5
 class Menu:
     clues: Clues
     options: tuple[Option, ...]  # best fit first
+    misfit: float  # how far even the best one is from the wording
 
 
 def build_menu(grounding: Grounding, profiles: Sequence[Profile], previous: Plan | None, catalogue: Catalogue) -> Menu:
@@ -53,8 +53,9 @@ def build_menu(grounding: Grounding, profiles: Sequence[Profile], previous: Plan
         except Rejected:
             continue
         best = search.total(option) if best is None else best
-        offered.setdefault(option.sentence, replace(option, cost=search.total(option) - best))
-    return Menu(clues, tuple(offered.values()))
+        offered.setdefault(option.sentence, replace(option, cost=search.total(option)))
+    options = [replace(option, cost=option.cost - (best or 0)) for option in offered.values()]
+    return Menu(clues, tuple(options), (best or 0) - STEP * len(options[0].sentences) if options else 0)
 
 
 def _from_result(previous: Plan, clues: Clues, builder: Operands) -> Option | None:
@@ -89,7 +90,7 @@ def _from_result(previous: Plan, clues: Clues, builder: Operands) -> Option | No
         for s in subjects
         if s.head and not s.filters and s.head.at.start - 1 in back and result.layers & set(s.layers)
     }
-    cost = 0 if back or not any(subject.head for subject in subjects) else UNCUED
+    cost = 0 if (back or not any(subject.head for subject in subjects)) and not clues.cued("afresh") else UNCUED
     return Option(
         steps=previous.steps[:count], result=result, used=frozenset(back | echoes), cost=cost, relation="extends"
     )

@@ -10,6 +10,7 @@ from typing import Any
 
 from geoai_qgis.engine.ground.comparisons import comparison
 from geoai_qgis.engine.ground.mentions import Filter, Subject
+from geoai_qgis.engine.ground.subjects import negate
 from geoai_qgis.engine.ground.words import fold, name_keys
 from geoai_qgis.engine.guided.clues import Clues, position_of
 from geoai_qgis.engine.layers.profile import Profile
@@ -130,7 +131,7 @@ class Operands:
         if len(options) == 1:
             echo = subject.again and not subject.filters and not subject.sizes
             table_filter = not subject.head and options[0].shape.geometry == "none"
-            yield replace(options[0], cost=1.2 * echo + 0.7 * table_filter)
+            yield replace(options[0], cost=1.2 * echo + 2.0 * table_filter)
             return
         # "schools" is both `public_schools` and `private_schools`; `parcels_2019` and `parcels_2020` are a choice.
         kinds = {(name_keys(layer)[-1], self.shapes[layer].geometry) for layer in subject.layers}
@@ -161,6 +162,13 @@ class Operands:
                 if both and either:
                     operands = [replace(o, cost=o.cost + 1) if o in (first, second) else o for o in operands]
                 operands += [both] if both else []
+        for verb in clues.cued("discard"):  # "get rid of the dry wells" asks for the others
+            for subject in subjects:
+                if len(subject.filters) == 1 and not subject.sizes and scan.only(verb.at.stop, subject.at.start, "the"):
+                    others = replace(subject, text=f"all but {subject.text}", filters=(negate(subject.filters[0]),))
+                    operands += [
+                        replace(o, uses=o.uses | {verb.at.start}, cost=o.cost + 0.3) for o in self.of_subject(others)
+                    ]
         # A field may be all that is said of its layer, and a table may need the layer that locates it.
         named = set(grounding.layers)
         implied = [m.fields[0][0] for m in clues.fields if not any(layer in named for layer, _ in m.fields)]

@@ -10,8 +10,8 @@ from functools import cache
 from itertools import product
 from typing import Any
 
-from geoai_qgis.engine.guided.clues import FAINT, FIRM, Clues
-from geoai_qgis.engine.guided.fit import AGAINST, STEP, UNCUED, UNUSUAL, fit
+from geoai_qgis.engine.guided.clues import AGAINST, FAINT, FIRM, STEP, UNCUED, UNUSUAL, Clues
+from geoai_qgis.engine.guided.fit import fit
 from geoai_qgis.engine.guided.operands import Operand, Operands, fresh, shape_after
 from geoai_qgis.engine.guided.phrases import SHOWING, Phrase
 from geoai_qgis.engine.guided.slots import FILLERS, Context, Fill
@@ -178,7 +178,7 @@ class Search:
             option.cost
             + fitted.cost
             + 0.4 * (anchor < option.anchor and not phrase.frames)
-            + _after(option, phrase, self.clues),
+            + _after(option, phrase, steps[0], self.clues),
             option.relation,
             (*option.guesses, *(fill.guess for fill in fills.values() if fill.guess)),
             option.uncued if fitted.cued else (*option.uncued, sentence),
@@ -251,15 +251,34 @@ _BORROWING = (
 def _hinted(phrase: Phrase, clues: Clues, new: frozenset[int]) -> bool:
     """Is a mere hint reason for this further step? "Area" by itself is too common a word to ask for a measurement."""
     hinted = any(cue.at.start in new and clues.weights.get(cue.at.start) for cue in clues.cued(*phrase.cues))
-    return hinted and ("size" not in phrase.cues or bool(clues.cued("total", "column")))
+    return hinted and not phrase.frames and ("size" not in phrase.cues or bool(clues.cued("column")))
 
 
-def _after(option: Option, phrase: Phrase, clues: Clues) -> float:
+def _contradicts(before: Sequence[Step], after: Sequence[Step]) -> bool:
+    """Does the new step want a field to equal one value, where the step before wanted another?"""
+    fields = [
+        {c["field"] for c in steps[-1].args.get("where", ()) if c["test"] in ("=", "in")}
+        for steps in (before, after)
+        if steps
+    ]
+    return len(fields) == 2 and after[-1].args.get("layer") == before[-1].name and bool(fields[0] & fields[1])
+
+
+def _after(option: Option, phrase: Phrase, steps: Sequence[Step], clues: Clues) -> float:
     """The cost of a phrase, given the step before it."""
     last = option.steps[-1].op if option.sentences and option.steps else ""
     totals = [op for op, _ in phrase.steps] == ["measure", "summarize"]
     if totals and last in ("near", "by_location") and not clues.cued("touch"):
         return UNCUED  # the length of road in an area is that of its parts, not of every road that enters it
+    if (
+        last in ("filter", "top")
+        and "{key}" in str(phrase.steps)
+        and option.result
+        and option.result.shape.geometry == "none"
+    ):
+        return 2 * AGAINST  # a join keeps every feature, so narrowing the table first narrows nothing
+    if _contradicts(option.steps, steps):
+        return AGAINST
     if last == "measure" and (phrase.cuts or (phrase.steps and phrase.steps[-1][0] == "summarize")):
         return AGAINST  # a size is stale once the feature is cut, and a total has a phrase of its own
     return 0.0

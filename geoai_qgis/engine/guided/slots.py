@@ -8,10 +8,11 @@ from itertools import pairwise
 from typing import Any
 
 from geoai_qgis.engine.ground.comparisons import comparison, in_range, in_years, is_date, is_numeric, plain
-from geoai_qgis.engine.ground.mentions import Quantity
+from geoai_qgis.engine.ground.mentions import OPPOSITE, Quantity
 from geoai_qgis.engine.ground.subjects import negate
 from geoai_qgis.engine.ground.words import name_keys
-from geoai_qgis.engine.guided.clues import Clues, position_of
+from geoai_qgis.engine.guided.clues import Clues, is_id, position_of
+from geoai_qgis.engine.guided.formulas import conversions, formulas, quoted
 from geoai_qgis.engine.guided.operands import Operand, key_between, where
 from geoai_qgis.engine.layers.profile import FieldProfile, Profile
 from geoai_qgis.operations.definition import NUMERIC
@@ -102,13 +103,16 @@ def _mentioned(context: Context, operand: Operand, fits: Callable[[str], bool]) 
     seen = set()
     for mention in context.clues.fields:
         name = next((name for layer, name in mention.fields if layer in operand.layers and fits(name)), None)
+        if (
+            name
+            and is_id(name)
+            and not mention.sure
+            and not context.clues.grounding.scan.plays(mention.at.start - 1, "by")
+        ):
+            continue
         if name and name not in seen and mention.at.start < context.clues.grounding.replaced_from:
             seen.add(name)
-            same = [
-                m
-                for m in context.clues.fields
-                if m is mention or (m.fields[0][1] == name and abs(m.at.start - mention.at.stop) <= 1)
-            ]
+            same = [m for m in context.clues.fields if m is mention or m.fields[0][1] == name]
             is_subject = any(position_of(subject) == mention.at.start for subject in context.clues.grounding.subjects)
             if mention.at.start not in operand.uses:
                 yield Fill(
@@ -133,11 +137,7 @@ def _numeric(context: Context, operand: Operand | None) -> Iterator[Fill]:
             name_keys(operand.added)[0], operand.added, cost=0.5 * any(not fill.uses <= context.used for fill in named)
         )
     elif not named and context.clues.grounding.unknown:
-        yield from (Fill(name, name, cost=GUESS, guess=name) for name in numeric if not _is_id(name))
-
-
-def _is_id(name: str) -> bool:
-    return not {"id", "fid", "objectid", "code", "shape"}.isdisjoint(name_keys(name))
+        yield from (Fill(name, name, cost=GUESS, guess=name) for name in numeric if not is_id(name))
 
 
 def _category(context: Context, text_only: bool = False) -> Iterator[Fill]:
@@ -165,7 +165,7 @@ def _name(context: Context) -> Iterator[Fill]:
         f for f in context.known_fields(context.layer) if f.type == "text" and not is_numeric(f) and not is_date(f)
     ]
     if texts:
-        best = max(texts, key=lambda f: ("name" in f.name.lower(), not _is_id(f.name), f.distinct or 0))
+        best = max(texts, key=lambda f: ("name" in f.name.lower(), not is_id(f.name), f.distinct or 0))
         scan = context.clues.grounding.scan
         said = [index for index in context.clues.grounding.unknown if scan.lexicon.alike(scan.words[index].key, "name")]
         yield Fill(best.name, best.name, frozenset(said), 0.3)
@@ -204,7 +204,7 @@ def threshold(context: Context) -> Iterator[Fill]:
         elif quantity.role == "threshold":
             year = all(1000 <= number <= 2200 for number in quantity.numbers)
             for known in context.known_fields(layer):
-                if is_numeric(known) and not _is_id(known.name) and in_range(known, quantity):
+                if is_numeric(known) and not is_id(known.name) and in_range(known, quantity):
                     condition = comparison(known.name, quantity)
                 elif is_date(known) and year:
                     condition = in_years(known.name, quantity)
@@ -212,7 +212,19 @@ def threshold(context: Context) -> Iterator[Fill]:
                     continue
                 named = [m.at.start for m in context.clues.fields if any(name == known.name for _, name in m.fields)]
                 text, guess = f"{known.name} {quantity.text}", "" if named else known.name
-                yield Fill(text, [encode(condition)], _one(quantity) | set(named), GUESS * bool(guess), guess=guess)
+                yield Fill(
+                    text,
+                    [encode(condition)],
+                    _one(quantity) | set(named),
+                    GUESS * all(abs(at - quantity.at.start) > 5 for at in named),
+                    guess=guess,
+                )
+
+
+def unwanted_threshold(context: Context) -> Iterator[Fill]:
+    for fill in threshold(context):
+        if (test := fill.value[0]["test"]) in OPPOSITE:
+            yield replace(fill, value=[fill.value[0] | {"test": OPPOSITE[test]}])
 
 
 def size(context: Context) -> Iterator[Fill]:
@@ -248,8 +260,15 @@ def operand_of_formula(context: Context) -> Iterator[Fill]:
     for fill in _numeric(context, context.layer):
         if fill.uses:
             first = all(m.at.start >= min(fill.uses) for m in context.clues.fields if m.at.start not in context.used)
-            yield Fill(fill.text, '"' + fill.value.replace('"', '""') + '"', fill.uses, 0.5 * first)
+            yield Fill(fill.text, quoted(fill.value), fill.uses, 0.5 * first)
     yield from (Fill(fill.text, str(fill.value), fill.uses) for fill in _numbers(context, None))
+
+
+def formula(context: Context) -> Iterator[Fill]:
+    clues = context.clues
+    for found in (*formulas(clues, context.layer), *conversions(clues, context.layer)):
+        name = found.name or next((name.text for name in clues.grounding.new_names), "result")
+        yield Fill(clues.grounding.scan.text(found.at), found.expression, frozenset(found.at), parts={"name": name})
 
 
 def key(context: Context) -> Iterator[Fill]:
@@ -311,6 +330,7 @@ FILLERS: dict[str, Callable[[Context], Iterable[Fill]]] = {
     "filter": lambda c: _filters(c, unwanted=False),
     "unwanted": lambda c: _filters(c, unwanted=True),
     "threshold": threshold,
+    "unwanted_threshold": unwanted_threshold,
     "size": size,
     "statistic": statistic,
     "order": lambda c: _cued(c, {"max": ("largest", "largest"), "min": ("smallest", "smallest")}),
@@ -321,6 +341,7 @@ FILLERS: dict[str, Callable[[Context], Iterable[Fill]]] = {
     "classes": lambda c: _numbers(c, 5),
     "number": lambda c: _numbers(c, None),
     "operand": operand_of_formula,
+    "formula": formula,
     "key": key,
     "crs": lambda c: _literal(c, "crs"),
     "file": lambda c: _literal(c, "file"),

@@ -1,0 +1,74 @@
+"""What the cues of a request ask for, once their neighbours are taken into account."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from geoai_qgis.engine.ground import Grounding
+from geoai_qgis.engine.ground.mentions import Cue
+from geoai_qgis.engine.ground.words import name_keys
+from geoai_qgis.operations.definition import Operation
+from geoai_qgis.operations.units import AREAS
+
+_NOWHERE = range(-1, 0)
+
+
+def intents_of(grounding: Grounding, custom: Sequence[Operation]) -> tuple[Cue, ...]:
+    return (
+        *(_in_context(cue, grounding) for cue in grounding.cues),
+        *_from_units(grounding),
+        *([Cue(_NOWHERE, "", ("count",), False)] if counted(grounding) else []),
+        *(cue for operation in custom for cue in _from_name(operation, grounding)),
+    )
+
+
+def counted(grounding: Grounding) -> frozenset[int]:
+    """The subjects whose number matters: "over 3 schools", "the most trees", "trees per block"."""
+    subjects = grounding.subjects
+    if len(subjects) < 2:
+        return frozenset()
+    first, second = subjects[:2]
+    if grounding.scan.plays(first.at.stop, "grouped") and second.at.start == first.at.stop + 1:
+        return frozenset([first.at.start])
+    ends = {quantity.at.stop for quantity in grounding.quantities if quantity.role == "threshold"}
+    ends |= {cue.at.stop for cue in grounding.cues if "most" in cue.intents}
+    ends |= {q.at.stop for q in grounding.quantities if q.role == "number" and q.at.start > first.at.start}
+    return frozenset(subject.at.start for subject in subjects if subject.at.start in ends)
+
+
+def _in_context(cue: Cue, grounding: Grounding) -> Cue:
+    scan, quantities = grounding.scan, grounding.quantities
+    subject_follows = any(subject.at.start == cue.at.stop for subject in grounding.subjects)
+    amounts = (*(quantity for quantity in quantities if quantity.role == "unit"), *grounding.field_mentions)
+    if "count" in cue.intents and not subject_follows and any(m.at.start == cue.at.stop for m in amounts):
+        return replace(cue, intents=("total",), firm=not grounding.cue("each", "nearest"))  # "how many miles"
+    distance = next((q for q in quantities if q.role == "distance" and q.at.stop == cue.at.start), None)
+    if "buffer" in cue.intents and distance:  # "a 50 m strip" is a noun; "within a 50 m buffer of" needs no buffer
+        firm = cue.firm and cue.intents[0] == "buffer" and not distance.test
+        return replace(cue, intents=("buffer", "rings"), firm=firm)
+    if "nearest" in cue.intents and any(quantity.target == cue.at.stop and quantity.test for quantity in quantities):
+        return replace(cue, intents=("inside",), firm=False)  # "over 1 km from the nearest" is just "from any"
+    if "intersect" in cue.intents and (cue.at.start == 0 or scan.plays(cue.at.start - 1, "break", "comma")):
+        return replace(cue, intents=("intersect",))  # as an order, it is the overlay and not the test
+    return cue
+
+
+def _from_units(grounding: Grounding) -> Iterator[Cue]:
+    scan = grounding.scan
+    dividing = {cue.at.stop for cue in grounding.cues if "per" in cue.intents}
+    for unit in (quantity for quantity in grounding.quantities if quantity.role == "unit"):
+        if unit.unit in AREAS and (scan.plays(unit.at.start - 1, "by", "one") or unit.at.start in dividing):
+            yield Cue(unit.at, unit.text, ("density",), True)
+            continue
+        yield Cue(unit.at, unit.text, ("size",), False)
+        if scan.plays(unit.at.stop, "from") and not grounding.cue("total", "mean", "median", "each"):
+            yield Cue(range(unit.at.stop, unit.at.stop + 1), unit.text, ("total", "amount"), False)  # "miles of road"
+
+
+def _from_name(operation: Operation, grounding: Grounding) -> Iterator[Cue]:
+    scan = grounding.scan
+    parts = set(name_keys(operation.name)) - scan.lexicon.common or set(name_keys(operation.name))
+    hits = [index for index, word in enumerate(scan.words) if word.key in parts or word.raw == operation.name]
+    if len(hits) * 2 >= len(parts) or any(scan.words[index].raw == operation.name for index in hits):
+        yield from (Cue(range(index, index + 1), scan.words[index].raw, (operation.name,), True) for index in hits)

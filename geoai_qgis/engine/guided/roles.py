@@ -1,0 +1,97 @@
+"""Which of two layers is acted on, and which is the yardstick: the cost of having them one way round."""
+
+from __future__ import annotations
+
+from geoai_qgis.engine.ground.mentions import Cue, Subject
+from geoai_qgis.engine.guided.clues import AGAINST, UNCUED, UNUSUAL, Clues
+from geoai_qgis.engine.guided.operands import Operand
+from geoai_qgis.engine.guided.phrases import Phrase
+
+
+def role_cost(phrase: Phrase, clues: Clues, layer: Operand, other: Operand) -> float:
+    op, pair = phrase.steps[0][0], (layer, other)
+    starts = {_start(operand) for operand in pair}
+    after_each = {cue.at.stop for cue in clues.cued("each")}
+    removed = [_object_of(cue, clues) for cue in clues.cued("erase") if cue.firm][:1]
+    if any(a.subject and not a.subject.head and a.layers <= b.layers for a, b in (pair, pair[::-1])):
+        return UNCUED  # "the residential ones" narrows a layer, and is not a second one
+    if "each {layer}" in phrase.says:
+        swapped = _start(other) in after_each or bool(after_each and layer.subject and _start(layer) not in after_each)
+        return UNUSUAL * swapped + UNCUED * (not (after_each or _start(other) in clues.counted or clues.cued("column")))
+    if phrase.negative is not None and op != "intersect" and _listed(layer, other, clues):
+        return AGAINST  # "a lake and a road" are on the same side of a relation
+    if op == "spatial_join" and starts & after_each:
+        return UNUSUAL * (_start(layer) not in after_each)
+    if op == "erase" and starts.intersection(removed):
+        return UNCUED * (_start(other) not in removed)  # what follows "take out" is what goes
+    if op == "by_location" and _start(layer) in removed and other.subject and _follows(other.subject, clues, "source"):
+        return AGAINST  # "remove the lakes from the parishes" is about the parishes
+    if op == "nearest":
+        return _nearest(clues, layer, other, adds=len(phrase.steps) == 1)
+    first, second = pair if phrase.says.index("{layer}") < phrase.says.index("{other}") else pair[::-1]
+    return UNUSUAL * _out_of_order(first.subject, second.subject, clues)
+
+
+def _nearest(clues: Clues, layer: Operand, other: Operand, adds: bool) -> float:
+    """ "The nearest lake to each well" adds a distance to the wells; "the well nearest the lake" picks a well."""
+    sought = {cue.at.stop for cue in clues.cued("nearest") if "far" not in cue.intents}
+    if sought & {_start(layer), _start(other)}:
+        swapped = _start(other if adds else layer) not in sought
+    else:
+        swapped = _out_of_order(layer.subject, other.subject, clues)
+    return UNUSUAL * (swapped + (adds != bool(clues.cued("each", "column", "far"))))
+
+
+def _out_of_order(first: Subject | None, second: Subject | None, clues: Clues) -> bool:
+    """None stands for the result so far."""
+    if first and second:
+        if _oblique(first, clues) == _oblique(second, clues):
+            return second.at.start < first.at.start
+        return _oblique(first, clues)
+    return _oblique(first, clues) if first else bool(second and not _oblique(second, clues))
+
+
+def _listed(one: Operand, other: Operand, clues: Clues) -> bool:
+    if not (one.subject and other.subject):
+        return False
+    left, right = sorted((one.subject.at, other.subject.at), key=lambda at: at.start)
+    return left.stop < right.start and clues.grounding.scan.only(left.stop, right.start, "and", "or", "one", "the")
+
+
+def _before(subject: Subject, clues: Clues) -> int:
+    """The word before a subject and its articles."""
+    before = subject.at.start - 1
+    while clues.grounding.scan.plays(before, "the", "one"):
+        before -= 1
+    return before
+
+
+def _follows(subject: Subject, clues: Clues, *roles: str) -> bool:
+    return clues.grounding.scan.plays(_before(subject, clues), *roles)
+
+
+def _oblique(subject: Subject, clues: Clues) -> bool:
+    """Does it follow a preposition or a relation, and so serve as the yardstick?"""
+    grounding = clues.grounding
+    trailing = {q.at.start for q in grounding.quantities if q.role == "distance" and q.test and q.target is None}
+    return (
+        subject.negated
+        or any(quantity.target == subject.at.start for quantity in grounding.quantities)
+        or (subject.at.stop in trailing and subject is not grounding.subjects[0])  # "..., a road within 50 m"
+        or (_follows(subject, clues, "in", "to", "from", "by") and not _follows(subject, clues, "is"))
+        or any(_before(subject, clues) in cue.at for cue in clues.cued("touch", "contain", "nearest", "outside"))
+    )
+
+
+def _start(operand: Operand) -> int | str:
+    return operand.subject.at.start if operand.subject else "them"
+
+
+def _object_of(verb: Cue, clues: Clues) -> int | str:
+    """Where the verb's object starts, or `them` for a pronoun."""
+    scan, after = clues.grounding.scan, verb.at.stop
+    if scan.plays(after, "pronoun") and after + 1 not in scan.taken:
+        return "them"
+    while scan.plays(after, "the", "one", "out"):
+        after += 1
+    return after
