@@ -135,6 +135,28 @@ class _Reader:
         return bool(called & _MEETS) and (last != "" or not called & {"duplicated", "isna", "is_empty"})
 
 
+def _kept_end(call: ast.AST, reader: _Reader) -> Iterator[str]:
+    """Which few rows a call such as `sort_values(...).head(5)` keeps."""
+    if not (isinstance(call, ast.Call) and isinstance(call.func, ast.Attribute)):
+        return
+    name = call.func.attr
+    if name in ("nlargest", "nsmallest"):
+        yield name[1:]
+    elif name in ("head", "tail", "sample") and "groupby" not in ast.unparse(call):
+        sorts = [
+            n
+            for n in reader.behind(call.func.value)
+            if isinstance(n, ast.Call) and getattr(n.func, "attr", "") == "sort_values"
+        ]
+        if len(sorts) != 1 or name == "sample":
+            yield from [] if sorts and name != "sample" else ["any"]
+        else:
+            descending = any(
+                k.arg == "ascending" and reader.constants(k.value)[:1] == (False,) for k in sorts[0].keywords
+            )
+            yield "largest" if descending == (name == "head") else "smallest"
+
+
 def _parse(source: str) -> ast.AST:
     try:
         return ast.parse(source)
@@ -165,6 +187,8 @@ def code_usage(program: Program) -> Usage:
     usage.tests = list(reader.tests(reader.tree))
     usage.texts.update(name for test in usage.tests for name in test.fields)
     usage.texts.update(value for test in usage.tests for value in test.values if isinstance(value, str))
+    returned = [part for node in nodes if isinstance(node, ast.Return) for part in reader.behind(node)]
+    usage.kept_ends = {end for part in returned for end in _kept_end(part, reader)}
     usage.excludes = any(reader.excludes(node) for node in nodes)
     signs = (ast.Invert, ast.Not, ast.NotIn, ast.NotEq, ast.Sub)
     usage.negates = (

@@ -110,6 +110,15 @@ def _judge(demand: Demand, usage: Usage) -> Iterator[Finding]:
 
 
 def _unasked(usage: Usage, said: Sequence[Grounding], profiles: Sequence[Profile]) -> Iterator[Finding]:
+    few = any(
+        g.unknown
+        or g.cue("max", "min", "sort", "nearest", "farthest", "few", "unsupported")
+        or any(q.role == "number" for q in g.quantities)
+        for g in said
+    )
+    if usage.kept_ends and not few:
+        message = tr("The answer keeps only a few of the rows, which the request does not ask for.")
+        yield Finding("unasked_filter", "doubt", message, "The answer keeps only a few rows. Return all of them.")
     for profile in (profile for profile in profiles if profile.name in usage.layers):
         for field in profile.fields:
             tests = [test for test in usage.tests if field.name in test.fields and test.selects]

@@ -147,6 +147,10 @@ def _no_negation(usage: Usage) -> Verdict:
     return "reversed" if usage.excludes else "met"
 
 
+def _end(wanted: str, usage: Usage) -> Verdict:
+    return "reversed" if usage.kept_ends and usage.kept_ends.isdisjoint({wanted, "any"}) else "met"
+
+
 def turns_around(grounding: Grounding) -> bool:
     """Is there any word that could turn a selection around?"""
     scan = grounding.scan
@@ -158,7 +162,7 @@ def turns_around(grounding: Grounding) -> bool:
 
 
 def demands_of(grounding: Grounding, in_feet: bool, earlier: Sequence[Grounding] = ()) -> Iterator[Demand]:
-    discards = grounding.cue("discard", "drop", "reverse", "all", "erase") is not None
+    discards = grounding.cue("discard", "drop", "reverse", "erase", *(["all"] if earlier else [])) is not None
     flips = discards or any(subject.negated for subject in grounding.subjects)
     replaced = grounding.replaced_from
     for subject in (subject for subject in grounding.subjects if subject.at.start < replaced):
@@ -180,6 +184,10 @@ def demands_of(grounding: Grounding, in_feet: bool, earlier: Sequence[Grounding]
             condition = comparison("", quantity)
             condition = Condition("", "=", condition.value) if discards else condition
             yield Demand("number", quantity.text, partial(_compared, condition, unit=quantity.unit))
+    ends = [cue for cue in grounding.cues if {"max", "min"} & set(cue.intents)]
+    plain_end = len(ends) == 1 and not grounding.cue("nearest", "farthest") and "size" in ends[0].intents
+    if plain_end and not flips:  # of a size only: the oldest may have the largest age or the smallest year
+        yield Demand("sense", ends[0].text, partial(_end, "largest" if "max" in ends[0].intents else "smallest"))
     spatial = [quantity.text for quantity in grounding.quantities if quantity.role == "distance"]
     if not any(turns_around(other) or other.unknown for other in (grounding, *earlier)):
         yield Demand("sense", spatial[0] if spatial else grounding.scan.request, _no_negation)

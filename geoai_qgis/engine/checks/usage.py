@@ -32,6 +32,7 @@ class Usage:
     senses: list[tuple[float, bool]] = field(default_factory=list)  # (metres, keeps what lies beyond)
     excludes: bool = False  # it surely keeps what does not meet another layer
     negates: bool = False  # it may do so
+    kept_ends: set[str] = field(default_factory=set)  # it keeps only the `largest`, the `smallest` or `any` few rows
     is_plan: bool = False
 
 
@@ -63,6 +64,8 @@ def plan_usage(program: Program, plan: Plan) -> Usage:
             values = tuple(_leaves(condition.get("value")))
             usage.tests.append(RowTest(frozenset([condition["field"]]), condition["test"], values))
             usage.negates |= condition["test"] not in ("=", "in", "contains", "during") or values == (0,)
+        if step.op == "top" and step.args.get("count"):
+            usage.kept_ends.add(step.args.get("order", "largest"))
         beyond = step.args.get("keep") == "beyond"
         usage.excludes |= beyond or step.op == "erase" or step.args.get("relation") == "disjoint"
         usage.negates |= usage.excludes or step.op == "symmetric_difference"

@@ -43,6 +43,8 @@ def find_new_names(scan: Scan) -> list[Mention]:
     for index, word in enumerate(words):
         if word.kind not in ("word", "quoted") or (word.kind == "word" and scan.lexicon.grammar.of(word.key)):
             continue
+        if scan.lexicon.units.of(word.key):
+            continue
         made = any(scan.plays(before, "creates") for before in range(index))
         called = scan.plays(index - 1, "creates") and scan.plays(index - 1, "contains")
         if (

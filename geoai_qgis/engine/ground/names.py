@@ -9,7 +9,7 @@ from dataclasses import replace
 
 from geoai_qgis.engine.ground.lexicon import Lexicon
 from geoai_qgis.engine.ground.mentions import FieldMention, LayerMention, Scan
-from geoai_qgis.engine.ground.words import Word, name_keys
+from geoai_qgis.engine.ground.words import Word, key_of, name_keys
 from geoai_qgis.engine.layers.profile import Profile
 
 SAME, INFLECTED, PART, SYNONYM = 1.0, 0.8, 0.7, 0.6
@@ -19,7 +19,7 @@ def likeness(word: str, part: str, lexicon: Lexicon) -> float:
     """How well a word of the request matches one word of a name."""
     if word == part:
         return SAME
-    if word in lexicon.common and not lexicon.properties.of(word):
+    if word in lexicon.common and not (lexicon.properties.of(word) or "statistics" in lexicon.things.of(word)):
         return 0.0
     if len(part) >= 4 and word.startswith(part.rstrip("e")) and word.endswith(("ed", "ing")):
         return INFLECTED
@@ -58,7 +58,7 @@ def mend_typos(scan: Scan, profiles: Sequence[Profile], known: set[str]) -> tupl
         key = word.key
         if word.kind != "word" or len(word.raw) < 4 or "_" in key or not scan.is_new(index):
             return word
-        if key in names or key in known or lexicon.knows(key):
+        if key.removeprefix("un") in names or key in names or key in known or lexicon.knows(key):
             return word
         near = [
             other
@@ -114,8 +114,10 @@ def _runs(scan: Scan, name: str) -> Iterator[tuple[range, dict[str, float]]]:
 def _telling(name: str, lexicon: Lexicon) -> list[str]:
     """The words of a name that say what it holds."""
     parts = name_keys(name)
-    telling = [part for part in parts if len(part) > 2 and not part.isdigit() and part not in lexicon.common]
-    return telling or list(parts)
+    plurals = {key_of(word) for word in re.findall(r"[A-Za-z][a-z]+s\b|[A-Z]+S\b", name.replace("_", " "))}
+    nouns = {part for part in plurals if "generic" not in lexicon.grammar.of(part)}  # "wells" is no adverb
+    words = [part for part in parts if len(part) > 2 and not part.isdigit()]
+    return [part for part in words if part not in lexicon.common or part in nouns] or list(parts)
 
 
 def find_layers(scan: Scan, profiles: Sequence[Profile]) -> list[LayerMention]:
@@ -132,6 +134,10 @@ def find_layers(scan: Scan, profiles: Sequence[Profile]) -> list[LayerMention]:
             # `street_trees` holds trees, and streets only by a long shot.
             noun = max((matched.get(part, 0) / (1 if part == nouns[-1] else 10) for part in nouns), default=0)
             if not hits or (not noun and max(hits) < SAME):
+                continue
+            word = scan.words[at.start]
+            as_noun = len(at) > 1 or word.raw.lower() != word.key or scan.plays(at.start - 1, "the", "one", "by", "no")
+            if word.key in scan.lexicon.common and not as_noun:
                 continue
             if profile.selection_of:
                 before = [i for i in range(max(at.start - 2, 0), at.start) if scan.plays(i, "selected")]

@@ -51,7 +51,8 @@ def find_mentions(scan: Scan, profiles: Sequence[Profile], context: Collection[s
         *(cue for cue in find_cues(scan) if cue.firm),
     ]
     winners = settle(scan, candidates, context)
-    winners = [_with_generic_noun(winner, winners, scan) for winner in winners]
+    areas = {profile.name for profile in profiles if profile.geometry == "polygon"}
+    winners = [_with_generic_noun(winner, winners, scan, areas) for winner in winners]
     filters = join_filters(scan, profiles, winners)
     in_filters = {index for found in filters for index in found.at}
     scan.taken |= in_filters
@@ -74,7 +75,7 @@ def _counts(quantity: Quantity, layers: Sequence[LayerMention], fields: Sequence
     return not named and any(layer.at.start == quantity.at.stop for layer in layers)
 
 
-def _with_generic_noun(mention: Mention, mentions: Sequence[Mention], scan: Scan) -> Mention:
+def _with_generic_noun(mention: Mention, mentions: Sequence[Mention], scan: Scan, areas: Collection[str]) -> Mention:
     """In "flood areas" and "street segments", the last word only says that they are features."""
     noun = mention.at.stop
     if not isinstance(mention, LayerMention | Filter) or not scan.plays(noun, "generic") or noun in scan.taken:
@@ -86,6 +87,8 @@ def _with_generic_noun(mention: Mention, mentions: Sequence[Mention], scan: Scan
     if measured or made:  # "1 km school zones"
         return mention
     scan.taken.add(noun)
+    if isinstance(mention, Filter) and scan.plays(noun, "ground"):  # "residential land" is no residential road
+        mention = replace(mention, readings=tuple(r for r in mention.readings if r.layer in areas) or mention.readings)
     return replace(mention, at=range(mention.at.start, noun + 1))
 
 

@@ -199,7 +199,7 @@ def assemble(
                 mention = replace(mention, test=OPPOSITE[mention.test])
             elif mention.role == "distance" and not mention.test and assembly.negated_before(mention.at.start):
                 mention = replace(mention, test=">")
-            if mention.role == "distance":
+            if mention.role == "distance" and mention.test:
                 assembly.add_pronoun(mention)
             if mention.role != "size" or not assembly.add_size(mention):
                 loose.append(mention)

@@ -58,7 +58,7 @@ def _spans(scan: Scan) -> Iterator[tuple[range, tuple[str, ...]]]:
             if stop in scan.taken or words[stop].key in (",", ";"):
                 break
             if words[stop].kind != "mark":
-                parts += tuple(words[stop].key.split()) if words[stop].kind != "number" else keys(words[stop].raw)
+                parts += (words[stop].key,) if words[stop].raw.isalpha() else keys(words[stop].raw)
                 yield range(start, stop + 1), parts
 
 

@@ -68,7 +68,7 @@ def split(text: str) -> tuple[Word, ...]:
 
 def keys(text: str) -> tuple[str, ...]:
     """The words of a value, without its punctuation."""
-    return tuple(key_of(word) for word in re.findall(r"\d+|[^\W\d]\w*(?:['’]s\b)?", text))
+    return tuple(key_of(word) for word in re.findall(r"\d+|[^\W\d_][^\W_]*(?:['’]s\b)?", text))
 
 
 @lru_cache(maxsize=50_000)

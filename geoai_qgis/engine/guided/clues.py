@@ -25,7 +25,7 @@ AGAINST = 2.0  # the wording says otherwise
 #: Hints so common that leaving them unused says nothing.
 _WEIGHTLESS = frozenset([
     "back", "instead", "all", "replaced", "widen", "afresh", "join", "contain", "column", "each", "outside", "inside",
-    "far", "copy", "export",
+    "far", "few", "copy", "export",
 ])  # fmt: skip
 
 
@@ -74,7 +74,15 @@ def grouped_by(grounding: Grounding) -> list[int]:
 def _cue_weight(cue: Cue, grounding: Grounding) -> float:
     if cue.firm:
         return FIRM
-    if "each" in cue.intents and cue.at.stop in grounding.scan.taken:
+    scan = grounding.scan
+    grouper = cue.at.stop + scan.plays(cue.at.stop, "the")
+    if (
+        scan.plays(cue.at.start, "grouped")
+        and grounding.cue("dissolve")
+        and any(m.at.start == grouper for m in grounding.field_mentions)
+    ):
+        return FIRM
+    if "each" in cue.intents and cue.at.stop in scan.taken:
         targets = {quantity.target for quantity in grounding.quantities}
         later = {subject.at.start for subject in grounding.subjects[1:] if not subject.again} - targets
         if cue.at.stop in later or grounding.cue("count", "total", "mean", "median", "size"):

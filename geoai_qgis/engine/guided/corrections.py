@@ -8,7 +8,7 @@ from typing import Any
 
 from geoai_qgis.engine.ground.comparisons import comparison, plain
 from geoai_qgis.engine.ground.mentions import OPPOSITE
-from geoai_qgis.engine.guided.clues import STEP, UNCUED, UNUSUAL, Clues
+from geoai_qgis.engine.guided.clues import AGAINST, STEP, UNCUED, UNUSUAL, Clues
 from geoai_qgis.engine.guided.operands import Operand, Operands
 from geoai_qgis.engine.guided.search import Option
 from geoai_qgis.engine.guided.slots import written
@@ -254,6 +254,7 @@ def corrections(steps: Steps, clues: Clues, operands: Sequence[Operand], builder
     repeated = [cue for cue in clues.cued(*(step.op for step in steps)) if clues.cued("instead")]
     given = clues.back | {(s.head or s).at.start for s in restated} | {cue.at.start for cue in repeated}
     cost = 0.0 if clues.cued("instead", "reverse") else STEP if leans else UNCUED + UNUSUAL
+    cost += AGAINST * bool(clues.cued("afresh"))
     frontier = [Option(steps=steps, used=given, cost=cost, relation="corrects")]
     found: list[Option] = []
     for _ in range(2):

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from geoai_qgis.engine.ground.values import is_marked
 from geoai_qgis.engine.ground.words import fold
-from geoai_qgis.engine.guided.clues import FIRM, LIKELY, Clues
+from geoai_qgis.engine.guided.clues import FIRM, LIKELY, Clues, position_of
 from geoai_qgis.engine.guided.menu import Menu
 from geoai_qgis.engine.guided.search import Option
 from geoai_qgis.protocol.answers import Finding
@@ -59,6 +59,16 @@ def _guesses(option: Option, menu: Menu) -> Iterator[Finding]:
         if head and not alike and not subject.again and head.at.start in option.used:
             message = tr("“{words}” was read as {layer}.", words=head.text, layer=", ".join(subject.layers))
             yield Finding("read_as", "note", message)
+        read = [layer for layer in subject.layers if any(layer in step.args.values() for step in option.steps)]
+        if len(read) == 1 < len(subject.layers) and position_of(subject) in option.used:
+            others = ", ".join(layer for layer in subject.layers if layer not in read)
+            message = tr(
+                "“{words}” was read as {taken}. It could also mean {other}.",
+                words=subject.text,
+                taken=read[0],
+                other=others,
+            )
+            yield Finding("two_layers", "doubt", message)
     if (
         "select {layer} in {other}" in option.phrases
         and option.result

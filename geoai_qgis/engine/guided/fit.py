@@ -97,6 +97,9 @@ def _distance(phrase: Phrase, context: Context, quantity: Quantity) -> float:
     # A bare distance is mostly the size of a zone, and one with "within" mostly a test.
     cost = UNUSUAL * (not quantity.test and phrase.negative is not None and not context.layer.zone)
     cost += UNUSUAL * bool(quantity.test and context.other is None and origin is None)
+    scan, subjects = context.clues.grounding.scan, context.clues.grounding.subjects
+    if quantity.target is None and scan.plays(quantity.at.stop, "from") and scan.plays(quantity.at.stop + 1, "pronoun"):
+        return cost + AGAINST * (origin is not None and origin is not subjects[0])  # "80 m around them"
     if quantity.target is None:
         gap = max(origin.at.start - quantity.at.stop, quantity.at.start - origin.at.stop, 0) if origin else 0
         return cost + min(0.05 * max(gap - 1, 0), UNUSUAL)

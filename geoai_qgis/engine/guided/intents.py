@@ -47,6 +47,14 @@ def _in_context(cue: Cue, grounding: Grounding) -> Cue:
     if "buffer" in cue.intents and distance:  # "a 50 m strip" is a noun; "within a 50 m buffer of" needs no buffer
         firm = cue.firm and cue.intents[0] == "buffer" and not distance.test
         return replace(cue, intents=("buffer", "rings"), firm=firm)
+    if scan.plays(cue.at.start, "field") and cue.at.start - 1 in scan.taken:
+        return replace(cue, intents=(), firm=False)  # "the surface tag" is a noun
+    if (
+        "dissolve" in cue.intents
+        and scan.plays(cue.at.stop, "pronoun")
+        and not scan.plays(cue.at.stop + 1, "to", "has", "in")
+    ):
+        return replace(cue, intents=("dissolve",))  # "merge them" has no second layer
     if "nearest" in cue.intents and any(quantity.target == cue.at.stop and quantity.test for quantity in quantities):
         return replace(cue, intents=("inside",), firm=False)  # "over 1 km from the nearest" is just "from any"
     if "intersect" in cue.intents and (cue.at.start == 0 or scan.plays(cue.at.start - 1, "break", "comma")):
@@ -62,7 +70,7 @@ def _from_units(grounding: Grounding) -> Iterator[Cue]:
             yield Cue(unit.at, unit.text, ("density",), True)
             continue
         yield Cue(unit.at, unit.text, ("size",), False)
-        if scan.plays(unit.at.stop, "from") and not grounding.cue("total", "mean", "median", "each"):
+        if scan.plays(unit.at.stop, "of") and not grounding.cue("total", "mean", "median", "each"):
             yield Cue(range(unit.at.stop, unit.at.stop + 1), unit.text, ("total", "amount"), False)  # "miles of road"
 
 

@@ -20,6 +20,8 @@ def role_cost(phrase: Phrase, clues: Clues, layer: Operand, other: Operand) -> f
         return UNUSUAL * swapped + UNCUED * (not (after_each or _start(other) in clues.counted or clues.cued("column")))
     if phrase.negative is not None and op != "intersect" and _listed(layer, other, clues):
         return AGAINST  # "a lake and a road" are on the same side of a relation
+    if layer.zone and phrase.negative is not None and _qualifies_earlier_subject(other, clues):
+        return AGAINST  # "50 m around the wells that are in a park" selects the wells, and does not cut their zones
     if op == "spatial_join" and starts & after_each:
         return UNUSUAL * (_start(layer) not in after_each)
     if op == "erase" and starts.intersection(removed):
@@ -49,6 +51,17 @@ def _out_of_order(first: Subject | None, second: Subject | None, clues: Clues) -
             return second.at.start < first.at.start
         return _oblique(first, clues)
     return _oblique(first, clues) if first else bool(second and not _oblique(second, clues))
+
+
+def _qualifies_earlier_subject(operand: Operand, clues: Clues) -> bool:
+    subjects, scan = clues.grounding.subjects, clues.grounding.scan
+    earlier = [subject for subject in subjects if operand.subject and subject.at.start < operand.subject.at.start]
+    if not (operand.subject and earlier) or earlier[-1].again:
+        return False
+    between = range(earlier[-1].at.stop, operand.subject.at.start)
+    zones = [q.at.start for q in clues.grounding.quantities if not q.test]
+    verbs = [cue.at.start for cue in clues.cues if cue.firm and "touch" not in cue.intents]
+    return not any(scan.plays(index, "break", "comma", "and") or index in (*zones, *verbs) for index in between)
 
 
 def _listed(one: Operand, other: Operand, clues: Clues) -> bool:

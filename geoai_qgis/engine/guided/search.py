@@ -138,7 +138,7 @@ class Search:
         claims = [position for fill in fills.values() for position in fill.uses]
         if len(set(named)) < len(named) or ("operand" in fills and len(set(claims)) < len(claims)):
             return None
-        if phrase.says.endswith(("{filter}", "{unwanted}")) and layer is not option.result and not layer.subject:
+        if phrase.says.endswith(("{filter}", "{unwanted}")) and layer is not option.result:
             return None
         if not phrase.steps and (not layer.steps or layer is option.result):
             return None
@@ -267,8 +267,9 @@ def _contradicts(before: Sequence[Step], after: Sequence[Step]) -> bool:
 def _after(option: Option, phrase: Phrase, steps: Sequence[Step], clues: Clues) -> float:
     """The cost of a phrase, given the step before it."""
     last = option.steps[-1].op if option.sentences and option.steps else ""
+    whole = any(clues.grounding.scan.plays(cue.at.start - 1, "relative") for cue in clues.cued("touch"))
     totals = [op for op, _ in phrase.steps] == ["measure", "summarize"]
-    if totals and last in ("near", "by_location") and not clues.cued("touch"):
+    if totals and last in ("near", "by_location") and not whole:
         return UNCUED  # the length of road in an area is that of its parts, not of every road that enters it
     if (
         last in ("filter", "top")
