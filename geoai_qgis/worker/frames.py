@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -21,6 +21,7 @@ from geoai_qgis.worker import wkb
 
 _EXTENSION, _DETAILS = b"ARROW:extension:name", b"ARROW:extension:metadata"
 _WKB = b"geoarrow.wkb"
+PART_ROWS = 8192
 
 
 @dataclass(frozen=True)
@@ -63,23 +64,33 @@ def to_frame(table: pa.Table) -> pd.DataFrame:
     return gpd.GeoDataFrame(frame, geometry=shapes[-1]) if shapes else frame
 
 
-def to_table(
+def to_tables(
     frame: pd.DataFrame, came_as: Mapping[str, pa.DataType], encoded: pa.ChunkedArray | None = None
-) -> pa.Table:
-    """`came_as` has the types of the inputs' fields. `encoded` is the geometry's WKB, if it is at hand."""
+) -> Iterator[pa.Table]:
+    """The rows in one or more parts, so that the WKB of a large result is never in memory all at once.
+
+    `came_as` has the types of the inputs' fields. `encoded` is the geometry's WKB, if it is at hand.
+    """
     frame = _flat(frame)
     active = frame.active_geometry_name if isinstance(frame, gpd.GeoDataFrame) else None
     fields, arrays = [], []
     for name, column in frame.items():
         if name == active:
-            array = wkb.encode(column.to_numpy()) if encoded is None else encoded
+            array = pa.nulls(len(frame), pa.large_binary()) if encoded is None else encoded
             details = {"crs": column.crs.to_json_dict(), "crs_type": "projjson"} if column.crs else {}
             fields.append(pa.field(name, array.type, metadata={_EXTENSION: _WKB, _DETAILS: json.dumps(details)}))
         else:
             array = _as_before(_array(column), came_as.get(name))
             fields.append(pa.field(name, array.type))
         arrays.append(array)
-    return pa.table(arrays, schema=pa.schema(fields))
+    table = pa.table(arrays, schema=pa.schema(fields))
+    if active is None or encoded is not None:
+        yield table
+        return
+    place, shapes = frame.columns.get_loc(active), np.asarray(frame.geometry.array)
+    for start in range(0, max(len(frame), 1), PART_ROWS):
+        part = wkb.encode(shapes[start : start + PART_ROWS])
+        yield table.slice(start, PART_ROWS).set_column(place, table.field(place), part)
 
 
 def _holds_shapes(field: pa.Field) -> bool:

@@ -32,7 +32,7 @@ def rehearsal() -> Iterator[None]:
     yield
     points = geopandas.GeoDataFrame({"name": ["a"], "size": [1]}, geometry=[shapely.Point(9, 45)], crs=4326)
     yield
-    table = frames.to_table(points, {})
+    [table] = frames.to_tables(points, {})
     yield
     points = frames.to_frame(table.take([0]))
     yield

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import dataclasses
+import itertools
 import json
 import math
 from collections.abc import Iterator, Mapping
@@ -22,7 +23,7 @@ from geoai_qgis.protocol.jobs import MOST_OUTPUTS, Job, result_file
 from geoai_qgis.protocol.layers import GEOMETRY_KIND, Geometry
 from geoai_qgis.protocol.text import tr
 from geoai_qgis.protocol.wire import MEGABYTE
-from geoai_qgis.worker.frames import Loaded, to_table
+from geoai_qgis.worker.frames import Loaded, to_tables
 from geoai_qgis.worker.origins import find_subset
 from geoai_qgis.worker.results import WrongResult, parts_of, type_of
 
@@ -93,9 +94,11 @@ def _write_rows(name: str, frame: pd.DataFrame, number: int, folder: Path, input
         if subset.same_shapes:
             wkb = source.table[source.frame.active_geometry_name].take(subset.rows)
     came_as = {field.name: field.type for loaded in inputs.values() for field in loaded.table.schema}
-    table = to_table(frame, came_as, wkb)
-    with pa.ipc.new_file(str(folder / result_file(number, output.kind)), table.schema) as writer:
-        writer.write_table(table)
+    tables = to_tables(frame, came_as, wkb)
+    first = next(tables)
+    with pa.ipc.new_file(str(folder / result_file(number, output.kind)), first.schema) as writer:
+        for table in itertools.chain([first], tables):
+            writer.write_table(table)
     return output
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
+import gc
 import os
 import tempfile
 import time
@@ -42,6 +43,8 @@ def serve(
     elif job.only_confined and not protection.confined:
         outcome = Outcome(error=RunError("unconfined", tr("The sandbox failed its self-test, so nothing was run.")))
     else:
+        if job.plan:  # it has no loop to pile up garbage, and the collector would walk every geometry again and again
+            gc.disable()
         webmaps.use_inputs(job.inputs.values())
         with basemaps.served_by(job, fetch_tile):
             outcome, _ = run_job(job, _announcer(send))

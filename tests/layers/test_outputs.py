@@ -75,6 +75,14 @@ def test_single_and_multi_parts_make_one_indexed_layer(tmp_path):
         assert database.execute("SELECT count(*) FROM rtree_result_geom").fetchone() == (2,)
 
 
+def test_a_large_result_is_indexed_and_leaves_gdal_as_it_was(tmp_path):
+    frame = gpd.GeoDataFrame(geometry=shapely.points(range(30_000), 0), crs=32611)
+    (stored,), _ = store_output(made(frame), tmp_path)
+    assert pyogrio.read_info(stored.path)["capabilities"]["fast_spatial_filter"]
+    assert len(gpd.read_file(stored.path, bbox=(99.5, -1, 109.5, 1))) == 10
+    assert pyogrio.get_gdal_config_option("OGR_SQLITE_PRAGMA") is None
+
+
 def test_splitting_loses_no_row(tmp_path):
     frame = layer_of("POINT (1 2)", "POINT (3 4)", "POLYGON ((0 0, 1 0, 0 1, 0 0))", None, "GEOMETRYCOLLECTION EMPTY")
     stored, _ = store_output(made(frame), tmp_path)

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -18,6 +20,9 @@ from geoai_qgis.protocol.layers import Geometry
 
 _NAMES = {1: "Point", 2: "LineString", 3: "Polygon", 4: "MultiPoint", 5: "MultiLineString", 6: "MultiPolygon"}
 _DIMENSIONS = {0: "{}", 1: "{} Z", 2: "Measured {}", 3: "Measured 3D {}"}
+_MANY_ROWS = 20_000
+#: The spatial index is filled in no order, which thrashes SQLite's cache of 2 MB. Larger pages waste less room.
+_PRAGMAS = "OGR_SQLITE_PRAGMA", "page_size=16384,cache_size=-64000"
 
 
 def write_geopackage(
@@ -36,7 +41,7 @@ def write_geopackage(
     if key in columns:
         # GDAL writes the ids back into this column, which crashes the process if it is a read-only mapped file.
         columns[key] = pa.array(columns[key].to_numpy().copy())
-    with warnings.catch_warnings():
+    with warnings.catch_warnings(), _tuned_for(len(shapes)):
         warnings.filterwarnings("ignore", "'crs' was not provided")
         pyogrio.raw.write_arrow(
             pa.table({**columns, geometry_name: shapes}),
@@ -48,6 +53,20 @@ def write_geopackage(
             crs=crs.to_wkt() if crs else None,
             layer_options={"FID": key, "GEOMETRY_NAME": geometry_name},
         )
+
+
+@contextmanager
+def _tuned_for(rows: int) -> Iterator[None]:
+    """GDAL's options hold for the whole process. These change only speed, and give way to the user's own."""
+    option, value = _PRAGMAS
+    if rows < _MANY_ROWS or pyogrio.get_gdal_config_option(option):
+        yield
+        return
+    pyogrio.set_gdal_config_options({option: value})
+    try:
+        yield
+    finally:
+        pyogrio.set_gdal_config_options({option: None})
 
 
 def _key(fields: pa.Table) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import threading
 from dataclasses import replace
 
@@ -14,6 +15,7 @@ from geoai_qgis.protocol.commands.base import Done
 from geoai_qgis.protocol.commands.chat import AddExample, Ask, ClearCache, Ready, Run, WarmUp
 from geoai_qgis.protocol.errors import GeoAIError
 from geoai_qgis.protocol.host import Host
+from geoai_qgis.protocol.settings import ModelProfile
 from geoai_qgis.protocol.text import tr
 
 
@@ -46,10 +48,15 @@ def rerun(command: Run, host: Host) -> Answer:
 
 
 def warm_up(command: WarmUp, host: Host) -> Ready:
-    threading.Thread(target=models.warm_up, args=(command.settings.profile,), daemon=True).start()
+    threading.Thread(target=_load_model_client, args=(command.settings.profile,), daemon=True).start()
     observed = run.protection(host)
     run.warm_up()
     return Ready(observed.confined, observed.summary)
+
+
+def _load_model_client(profile: ModelProfile) -> None:
+    models.warm_up(profile)
+    gc.freeze()  # or each full collection walks all that litellm has loaded, and holds a request up for half a second
 
 
 def keep_example(command: AddExample, host: Host) -> Done:
