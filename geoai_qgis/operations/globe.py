@@ -11,7 +11,15 @@ from pyproj import CRS, Proj
 
 from geoai_qgis.operations.account import doubt, name_of, note
 from geoai_qgis.operations.antimeridian import cut_where_crossing
-from geoai_qgis.operations.geometries import in_dimension, kept_where, made_valid, present, sound_geometries
+from geoai_qgis.operations.geometries import (
+    in_dimension,
+    kept_where,
+    made_valid,
+    only_points,
+    present,
+    sound_geometries,
+)
+from geoai_qgis.operations.neighbours import closest_points
 from geoai_qgis.operations.pairs import grouped, meeting
 from geoai_qgis.operations.planes import ELLIPSOID, middle_of, unit_vectors
 from geoai_qgis.operations.projection import EARTH_RADIUS, LONLAT, crs_of, densified, moved, projected_valid
@@ -117,6 +125,8 @@ def globe_buffers(shapes: np.ndarray, radius: float) -> np.ndarray:
 
 def globe_nearest(ours: np.ndarray, theirs: np.ndarray, twins: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """For each of `ours`, the position of the nearest of `theirs` other than its twin, and the metres to it."""
+    if only_points(ours) and only_points(theirs) and present(theirs).sum() > 1:
+        return globe_nearest_points(ours, theirs, twins)
     found, lengths = np.full(len(ours), -1), np.full(len(ours), np.inf)
     left, right = meeting(ours, theirs)
     left, right = left[twins[left] != right], right[twins[left] != right]
@@ -144,6 +154,16 @@ def globe_nearest(ours: np.ndarray, theirs: np.ndarray, twins: np.ndarray) -> tu
             best = apart == lengths[owner[piece]]
             found[owner[piece][best]] = holder[close][edge][best]
     return found, np.where(found < 0, np.nan, lengths)
+
+
+def globe_nearest_points(ours: np.ndarray, theirs: np.ndarray, twins: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    found, lengths = np.full(len(ours), -1), np.full(len(ours), np.nan)
+    (starts, owner), (ends, holder) = (shapely.get_coordinates(shapes, return_index=True) for shapes in (ours, theirs))
+    places = np.full(len(theirs) + 1, -1)  # the last is for those with no twin
+    places[holder] = np.arange(len(holder))
+    closest = closest_points(starts, ends, places[twins[owner]])
+    found[owner], lengths[owner] = holder[closest], ELLIPSOID.inv(*starts.T, *ends[closest].T)[2]
+    return found, lengths
 
 
 def globe_centroids(shapes: np.ndarray) -> np.ndarray:

@@ -80,6 +80,18 @@ def test_nearest_across_oceans_and_the_antimeridian():
         assert (result.n_2[place], result.distance_km[place]) == (np.argmin(apart), pytest.approx(min(apart)))
 
 
+@pytest.mark.parametrize("among_themselves", [False, True])
+def test_nearest_of_many_points_around_the_world(among_themselves):
+    random = np.random.default_rng(8)
+    ours, theirs = random.uniform((-180, -90), (180, 90), (2, 600, 2))
+    theirs = ours if among_themselves else theirs
+    layer = lonlat(None, *shapely.to_wkt(shapely.points(ours), -1))
+    other = layer if among_themselves else lonlat(*shapely.to_wkt(shapely.points(theirs), -1), None)
+    apart = GEOD.inv(*np.repeat(ours, 600, axis=0).T, *np.tile(theirs, (600, 1)).T)[2].reshape(600, 600)
+    expected = [math.nan, *np.where(apart > 0, apart, np.inf).min(axis=1)]
+    assert ops.nearest(layer, other).distance_m.tolist() == pytest.approx(expected, rel=1e-5, nan_ok=True)
+
+
 def test_distance_to_a_polygon_on_the_far_side_of_the_world():
     result = ops.nearest(lonlat("POINT (10 0)", "POINT (-170 0)"), lonlat(box(-175, -5, -165, 5)), "km")
     assert result.distance_km.tolist() == pytest.approx([GEOD.inv(10, 0, -175, 5)[2] / 1000, 0], rel=0.001)
