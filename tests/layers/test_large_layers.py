@@ -19,6 +19,8 @@ from geoai_qgis.engine.layers import (
     from_frames,
     from_specs,
     layer,
+    memory,
+    opening,
     read_arrow,
 )
 from geoai_qgis.engine.plans import load_catalogue, validate
@@ -140,6 +142,16 @@ def test_a_layer_too_large_is_refused_before_it_is_read_unless_a_filter_makes_it
         source.arrow(Host(), memory_mb=1)
     assert [wanted.limit for wanted in reads] == [400]
     assert len(read_arrow(source.arrow(Host(), Needs(where=(Condition("n", "<=", 99),)), memory_mb=1))) == 100
+
+
+@pytest.mark.parametrize("name", ["lots.csv", "lots.parquet"])
+def test_a_file_that_is_read_all_at_once_is_refused_unread_if_it_cannot_fit(name, lots, tmp_path, monkeypatch):
+    (lots.to_csv if name.endswith("csv") else lots.to_parquet)(tmp_path / name)
+    monkeypatch.setattr(memory, "allowed_bytes", lambda _: 100_000)
+    monkeypatch.setattr(opening, "_parquet", None)
+    monkeypatch.setattr(opening.tables, "read", lambda *_, **__: pytest.fail("It was read."))
+    with pytest.raises(TooLarge, match="lots needs about"):
+        from_files([tmp_path / name])[0].profile(Host())
 
 
 def test_excerpts_overlap_also_across_crss(lots):

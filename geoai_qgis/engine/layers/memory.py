@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+from pathlib import Path
+
 import psutil
 import pyarrow as pa
+import pyarrow.parquet
 
 from geoai_qgis.engine.layers.reader import GEOMETRY, field_names
 from geoai_qgis.protocol.answers import Finding
@@ -12,6 +15,7 @@ from geoai_qgis.protocol.layers import LayerSpec
 from geoai_qgis.protocol.text import tr
 
 _GEOMETRY_OVERHEAD = 250  # bytes of a Shapely object and its GEOS geometry, besides the coordinates
+_TEXT_GROWTH = 15  # bytes of memory for each byte of a text table, whose cells are all Python strings at first
 
 
 class TooLarge(GeoAIError):
@@ -31,6 +35,20 @@ class TooLarge(GeoAIError):
 
 def allowed_bytes(memory_mb: int) -> float:
     return memory_mb * 2**20 or psutil.virtual_memory().total * 0.75
+
+
+def check_whole_file(spec: LayerSpec) -> None:
+    """For the formats of which no sample can be taken, since they are read all at once."""
+    path = Path(spec.file)
+    if path.suffix.lower().endswith("parquet"):
+        footer = pyarrow.parquet.read_metadata(path)
+        unpacked = sum(footer.row_group(number).total_byte_size for number in range(footer.num_row_groups))
+        each_row = 8 * footer.num_columns + (_GEOMETRY_OVERHEAD if b"geo" in (footer.metadata or {}) else 0)
+        needed = 2 * unpacked + footer.num_rows * each_row
+    else:
+        needed = _TEXT_GROWTH * path.stat().st_size
+    if needed > allowed_bytes(0):
+        raise TooLarge(spec, needed, allowed_bytes(0))
 
 
 def row_bytes(sample: pa.Table) -> dict[str, float]:

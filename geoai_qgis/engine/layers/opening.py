@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from os import PathLike
 from pathlib import Path
@@ -18,6 +18,7 @@ from geoai_qgis.engine.layers import files, tables
 from geoai_qgis.engine.layers.fetched import QgisReader
 from geoai_qgis.engine.layers.frames import FrameReader, fingerprint, to_frame
 from geoai_qgis.engine.layers.layer import Layer
+from geoai_qgis.engine.layers.memory import check_whole_file
 from geoai_qgis.engine.layers.names import python_names
 from geoai_qgis.engine.layers.reader import Reader
 from geoai_qgis.protocol.answers import Finding
@@ -109,25 +110,30 @@ def _existing(path: str | PathLike[str]) -> Path:
 def _in_file(path: Path) -> list[tuple[LayerSpec, Reader]]:
     suffix, version = path.suffix.lower(), file_version(str(path))
     if suffix in _PARQUET:
-        return [
-            (
-                LayerSpec(str(path), path.stem, version, file=str(path)),
-                FrameReader(path.stem, lambda: _as_it_is(_parquet(path))),
-            )
-        ]
+        spec = LayerSpec(str(path), path.stem, version, file=str(path))
+        return [(spec, _read_whole(spec, lambda: _as_it_is(_parquet(path))))]
     is_table = suffix in tables.SUFFIXES
     names = tables.sheets(path) if is_table else _layer_names(path)
     layers: list[tuple[LayerSpec, Reader]] = []
     for name in names:
         title = name if len(names) > 1 else path.stem
         if is_table:
-            reader = FrameReader(title, partial(tables.read, path, layer=name))
-            layers.append((LayerSpec(f"{path}|{name}", title, version, file=str(path)), reader))
+            spec = LayerSpec(f"{path}|{name}", title, version, file=str(path))
+            layers.append((spec, _read_whole(spec, partial(tables.read, path, layer=name))))
         else:
             source = Source(str(path), name)
             spec = files.spec_of(source, title)
             layers.append((spec, files.FileReader(spec, source)))
     return layers
+
+
+def _read_whole(spec: LayerSpec, load: Callable[[], tuple[pd.DataFrame, Sequence[Finding]]]) -> Reader:
+    def if_it_fits() -> tuple[pd.DataFrame, Sequence[Finding]]:
+        with files.reading(spec.file):
+            check_whole_file(spec)
+        return load()
+
+    return FrameReader(spec.title, if_it_fits)
 
 
 def _layer_names(path: Path) -> list[str]:
