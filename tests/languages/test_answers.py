@@ -3,10 +3,12 @@
 import pytest
 
 from geoai_qgis.engine.conversation import Conversation
+from geoai_qgis.engine.ground import ground
 from geoai_qgis.engine.layers import from_frames
 from geoai_qgis.protocol.layers import Project
 from geoai_qgis.protocol.text import tr
 from tests.support import village
+from tests.support.valley import VALLEY
 
 
 @pytest.fixture
@@ -43,3 +45,11 @@ def test_a_suggestion_and_a_follow_up_are_understood_as_translated(speak, conver
     second = conversation.ask(tr("Use {other} instead", other="500 m"))
     assert "instead" not in second.request
     assert (first.status, second.status, model_server.calls) == ("ok", "ok", 2)
+
+
+@pytest.mark.parametrize("language", ["fr", "de", "es"])
+def test_the_other_reading_is_worded_so_that_it_counts_as_a_correction(speak, language):
+    """A request's language is told from its small words, so a translation without any would be read as English."""
+    speak(language)
+    grounding = ground(tr("Use {other} instead", other="capped = Y"), VALLEY)
+    assert grounding.cue("instead") and not grounding.unknown
