@@ -70,6 +70,25 @@ def test_a_value_wins_over_part_of_its_own_layers_name():
     assert conditions("show the depots", [sites]) == [("sites", "kind", "=", "depot")]
 
 
+def test_a_fields_own_name_wins_over_a_value_spelled_the_same():
+    roads = replace(VALLEY[1], fields=(text("lanes", "two", "four"), text("cycleway", "lane", "track")))
+    assert conditions("count by lanes", [roads]) == []
+
+
+def test_a_colour_is_not_taken_for_a_value_of_another_layer():
+    buses = replace(VALLEY[0], name="buses", title="buses", fields=(text("route", "Red", "Green"),))
+    assert conditions("plot the lakes in red", [*VALLEY, buses]) == []
+    assert conditions("red route buses", [*VALLEY, buses]) == [("buses", "route", "=", "Red")]
+
+
+def test_codes_flags_and_underscored_values_are_read():
+    fields = (text("LU_CD", "RES", "COM"), text("treated", "Yes", "No", "<Null>"), text("use", "bike_shed", "barn"))
+    lots = replace(VALLEY[2], name="lots", title="lots", fields=fields)
+    assert conditions("residential lots", [lots]) == [("lots", "LU_CD", "=", "RES")]
+    assert conditions("untreated lots", [lots]) == [("lots", "treated", "!=", "Yes")]
+    assert conditions("show the bike sheds", [lots]) == [("lots", "use", "=", "bike_shed")]
+
+
 def test_a_selection_is_a_layer_of_its_own():
     chosen = replace(VALLEY[2], name="selected_lakes", title="selected lakes", selection_of="lakes")
     subjects = ground("lakes within 60 m of the selected lake", [*VALLEY, chosen]).subjects

@@ -1,6 +1,7 @@
 """The menu that a small model chooses from. These tests play the model; its accuracy is measured by `eval`."""
 
 import json
+from dataclasses import replace
 
 import pytest
 from hypothesis import given, settings
@@ -10,8 +11,10 @@ from geoai_qgis.engine.form import Attempt, Rejected, Unclear
 from geoai_qgis.engine.guided import GuidedForm
 from geoai_qgis.engine.guided.phrases import PHRASES
 from geoai_qgis.engine.plans import compile_plan, load_catalogue, validate
+from geoai_qgis.operations.definition import DISTANCE, LAYER, Operation
+from geoai_qgis.operations.shapes import unchanged
 from geoai_qgis.protocol.answers import Answer
-from tests.support.valley import VALLEY
+from tests.support.valley import VALLEY, number
 
 
 def form_for(*requests):
@@ -47,6 +50,14 @@ def reply(sentence):
         ("highlight the wells in lakes", "select wells in lakes, then highlight them", "by_location highlight"),
         ("nearest lake to each well", "add the distance from well to the nearest lake", "nearest"),
         ("the 3 deepest wells", "keep the 3 wells with the largest deepest", "top"),
+        ("cut the lakes out of the parishes", "erase lakes from parishes", "erase"),
+        ("parishes minus a 20 m strip along the roads", "keep the parts of parishes more than 20 m from roads",
+         "buffer erase"),
+        ("get rid of the dry wells", "select all but dry wells", "filter"),
+        ("wells: cost = DEPTH_M * 80", "compute cost = DEPTH_M * 80", "calculate"),
+        ("join livestock to parishes where cattle is over 50", "join livestock to parishes, then keep those with "
+         "cattle is over 50", "join filter"),
+        ("buffer lakes inwards by 5 m", "buffer lakes by minus 5 m", "buffer"),
         ("export lakes to out/lakes.gpkg", "export lakes to out/lakes.gpkg", "export"),
     ],
 )  # fmt: skip
@@ -122,6 +133,23 @@ def test_what_no_plan_can_answer_is_declined_with_the_reason(request_, word):
 def test_a_description_that_matches_nothing_is_doubted():
     draft = form_for("buffer the haunted lakes by 5 m").read(reply("buffer lakes by 5 m"))
     assert [(finding.severity, "haunted" in finding.message) for finding in draft.findings] == [("doubt", True)]
+
+
+def test_a_no_data_value_is_left_out_of_a_comparison_and_reported():
+    wells = replace(VALLEY[0], fields=(number("DEPTH_M", -9999, 300),))
+    form = GuidedForm("wells with a depth under 20", [wells], [], load_catalogue())
+    draft = form.read(reply(offered(form)[0]))
+    assert {"field": "DEPTH_M", "test": "!=", "value": -9999} in draft.answer.steps[0].args["where"]
+    assert [finding.code for finding in draft.findings] == ["no_data_value"]
+
+
+def test_a_users_operation_is_offered_by_its_name():
+    setback = Operation(
+        "setback_zone", "", "", (LAYER, DISTANCE), "", unchanged, code="def setback_zone(layer, distance): ..."
+    )
+    form = GuidedForm("setback zone of 5 m for the lakes", VALLEY, [], {**load_catalogue(), "setback_zone": setback})
+    (step,) = form.read(reply(offered(form)[0])).answer.steps
+    assert (step.op, step.args) == ("setback_zone", {"layer": "lakes", "distance": "5 m"})
 
 
 def test_every_operation_has_a_phrase():

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 import operator
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Any
 
 from geoai_qgis.engine.checks.usage import RowTest, Usage, note_constant
@@ -79,6 +79,21 @@ class _Reader:
                 seen.add(inner.id)
                 for value in self.bound.get(inner.id, ()):
                     yield from self.behind(value, seen)
+
+    def root(self, node: ast.AST, inputs: Collection[str], depth: int = 0) -> str:
+        """The input at the start of the chain that an expression comes from."""
+        while isinstance(node, ast.Subscript | ast.Attribute | ast.Call):
+            if isinstance(node, ast.Call) and any(keyword.arg == "how" for keyword in node.keywords):
+                return ""  # a join may keep either side
+            method = isinstance(node, ast.Call) and not ast.unparse(node.func).startswith(
+                ("gpd.", "geopandas.", "ops.")
+            )
+            node = (
+                (node.func if method or not node.args else node.args[0]) if isinstance(node, ast.Call) else node.value
+            )
+        if not isinstance(node, ast.Name) or node.id in inputs or depth > 8:
+            return getattr(node, "id", "")
+        return next((self.root(value, inputs, depth + 1) for value in self.bound.get(node.id, ())), "")
 
     def column(self, node: ast.AST) -> frozenset[str]:
         """The names along a chain such as `roads["kind"].str.lower()`."""
@@ -189,6 +204,16 @@ def code_usage(program: Program) -> Usage:
     usage.texts.update(value for test in usage.tests for value in test.values if isinstance(value, str))
     returned = [part for node in nodes if isinstance(node, ast.Return) for part in reader.behind(node)]
     usage.kept_ends = {end for part in returned for end in _kept_end(part, reader)}
+    layers = {source.name: source.layer for source in program.inputs}
+    roots = {reader.root(node.value, layers) for node in nodes if isinstance(node, ast.Return) and node.value}
+    usage.result_of = layers.get(roots.pop(), "") if len(roots) == 1 else ""
+    buffers = [
+        n.args[-1] for n in nodes if isinstance(n, ast.Call) and getattr(n.func, "attr", "") == "buffer" and n.args
+    ]
+    sizes = [
+        size for node in buffers for size in reader.constants(node) or (1,) if isinstance(size, int | float) and size
+    ]
+    usage.shrinks = bool(sizes) and max(sizes) < 0
     usage.excludes = any(reader.excludes(node) for node in nodes)
     signs = (ast.Invert, ast.Not, ast.NotIn, ast.NotEq, ast.Sub)
     usage.negates = (

@@ -66,7 +66,9 @@ def _overridden(demand: Demand, now: Grounding, relation: Relation) -> bool:
     ):
         return True
     if demand.kind == "sense":
-        return bool(now.subjects or now.unknown or any(quantity.test for quantity in now.quantities))
+        return bool(
+            now.subjects or now.unknown or now.cue("max", "min") or any(quantity.test for quantity in now.quantities)
+        )
     if relation == "extends":
         return False
     if demand.kind == "number":

@@ -151,6 +151,40 @@ def _end(wanted: str, usage: Usage) -> Verdict:
     return "reversed" if usage.kept_ends and usage.kept_ends.isdisjoint({wanted, "any"}) else "met"
 
 
+def _not_made_of(yardstick: Subject, usage: Usage) -> Verdict:
+    return "reversed" if usage.result_of in yardstick.layers else "met"
+
+
+def _grows(usage: Usage) -> Verdict:
+    return "reversed" if usage.shrinks else "met"
+
+
+def _operation_senses(grounding: Grounding) -> Iterator[Demand]:
+    """Only for requests so plain that they can mean one thing."""
+    subjects, firm = grounding.subjects, [cue for cue in grounding.cues if cue.firm]
+    distances = [quantity for quantity in grounding.quantities if quantity.role == "distance"]
+    if grounding.unknown:
+        return
+    if len(subjects) == 2 and not firm and not grounding.cue("parts", "column", "each", "chart", "size"):
+        first, second = subjects
+        if any(q.test and q.target == second.at.start for q in distances) and not set(first.layers) & set(
+            second.layers
+        ):
+            yield Demand(
+                "sense", grounding.scan.text(range(first.at.start, second.at.stop)), partial(_not_made_of, second)
+            )
+    for cue in firm:
+        if cue.intents == ("erase",) and len(subjects) > 1 and not any(subject.negated for subject in subjects):
+            yield Demand("sense", cue.text, _negation)
+        if (
+            "buffer" in cue.intents
+            and distances
+            and min(q.numbers[0] for q in distances) > 0
+            and not grounding.cue("inward")
+        ):
+            yield Demand("sense", cue.text, _grows)
+
+
 def turns_around(grounding: Grounding) -> bool:
     """Is there any word that could turn a selection around?"""
     scan = grounding.scan
@@ -188,6 +222,7 @@ def demands_of(grounding: Grounding, in_feet: bool, earlier: Sequence[Grounding]
     plain_end = len(ends) == 1 and not grounding.cue("nearest", "farthest") and "size" in ends[0].intents
     if plain_end and not flips:  # of a size only: the oldest may have the largest age or the smallest year
         yield Demand("sense", ends[0].text, partial(_end, "largest" if "max" in ends[0].intents else "smallest"))
+    yield from _operation_senses(grounding)
     spatial = [quantity.text for quantity in grounding.quantities if quantity.role == "distance"]
     if not any(turns_around(other) or other.unknown for other in (grounding, *earlier)):
         yield Demand("sense", spatial[0] if spatial else grounding.scan.request, _no_negation)

@@ -33,6 +33,8 @@ class Usage:
     excludes: bool = False  # it surely keeps what does not meet another layer
     negates: bool = False  # it may do so
     kept_ends: set[str] = field(default_factory=set)  # it keeps only the `largest`, the `smallest` or `any` few rows
+    result_of: str = ""  # the layer whose features the result is made from, where that is plain
+    shrinks: bool = False  # every buffer in it is negative
     is_plan: bool = False
 
 
@@ -56,7 +58,12 @@ def note_constant(usage: Usage, value: Any) -> None:
 
 def plan_usage(program: Program, plan: Plan) -> Usage:
     usage = Usage(layers={source.layer for source in program.inputs}, is_plan=True)
+    roots: dict[str, str] = {}
+    buffers = [str(step.args["distance"]) for step in plan.steps if step.op == "buffer"]
+    usage.shrinks = bool(buffers) and all(distance.startswith("-") for distance in buffers)
     for step in plan.steps:
+        source = str(step.args.get("layer", ""))
+        usage.result_of = roots[step.name] = roots.get(source, source)
         for value in _leaves(step.args):
             note_constant(usage, value)
         usage.texts.update(re.findall(r'"([^"]+)"', str(step.args.get("expression", ""))))

@@ -39,6 +39,10 @@ def _rank(mention: Mention, candidates: Sequence[Mention], in_play: Collection[s
         return 0, 0  # "with no school" is about the layer, although some field is called `school`
     if any(best.layer in c.layers and not c.whole for c in own) and best.score >= 1:
         return length, 4.5  # "hospitals", in a layer called `schools_and_hospitals`
+    namesake = any(isinstance(c, FieldMention) and c.sure and c.at == mention.at for c in candidates)
+    describes = any(isinstance(c, LayerMention) and c.at.start == mention.at.stop for c in candidates)
+    if namesake and best.named and not describes:
+        return length, 2.25  # "by lanes" is about the field, although some value is `lane`
     return length, 3.5 if best.score >= 0.9 else 2.6 if mention.sure else 2.2
 
 

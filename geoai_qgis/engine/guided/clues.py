@@ -25,7 +25,7 @@ AGAINST = 2.0  # the wording says otherwise
 #: Hints so common that leaving them unused says nothing.
 _WEIGHTLESS = frozenset([
     "back", "instead", "all", "replaced", "widen", "afresh", "join", "contain", "column", "each", "outside", "inside",
-    "far", "few", "copy", "export",
+    "far", "few", "inward", "copy", "export",
 ])  # fmt: skip
 
 

@@ -241,10 +241,10 @@ def _opposite(steps: Steps, clues: Clues) -> Iterator[Edit]:
 
 def corrections(steps: Steps, clues: Clues, operands: Sequence[Operand], builder: Operands) -> list[Option]:
     """Plans after one or two edits. They are not validated yet."""
+    scan = clues.grounding.scan
+    terse = len(scan.words) - len(scan.taken) <= 3 and not any(scan.plays(i, "asks") for i in range(len(scan.words)))
     leans = (
-        clues.grounding.scan.plays(0, "and", "or", "link")
-        or not any(s.head for s in clues.grounding.subjects)
-        or bool(clues.back)
+        terse or clues.back or scan.plays(0, "and", "or", "link") or not any(s.head for s in clues.grounding.subjects)
     )
     restated = [
         s

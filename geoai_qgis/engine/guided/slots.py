@@ -72,7 +72,17 @@ def _said(context: Context, quantity: Quantity) -> str:
 
 def distance(context: Context) -> Iterator[Fill]:
     for quantity in context.quantities("distance"):
-        if len(quantity.numbers) == 1:
+        inward = [
+            cue for cue in context.clues.cued("inward") if "inside" not in cue.intents and "parts" not in cue.intents
+        ]
+        if inward and context.other is None and "buffer" not in inward[0].intents and quantity.numbers[0] > 0:
+            yield Fill(
+                f"minus {_said(context, quantity)}",
+                written(quantity, -quantity.numbers[0]),
+                _one(quantity),
+                quantity=quantity,
+            )
+        elif len(quantity.numbers) == 1:
             yield Fill(_said(context, quantity), written(quantity), _one(quantity), quantity=quantity)
 
 

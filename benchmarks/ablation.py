@@ -1,0 +1,72 @@
+"""What grounding, the schema, the examples and the checks each add to a small model's score.
+
+GEOAI_MODEL=local:smollm2 python benchmarks/ablation.py SUITE.json [VARIANT ...]
+"""
+
+from __future__ import annotations
+
+import json
+import sys
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
+from typing import Any
+from unittest.mock import patch
+
+from geoai_qgis.engine.evaluation.run import evaluate
+from geoai_qgis.engine.evaluation.suite import load_suite
+from geoai_qgis.engine.form import Prompt
+from geoai_qgis.engine.guided import form
+from geoai_qgis.engine.loop import author
+from geoai_qgis.engine.models import open_model
+from geoai_qgis.protocol.answers import Exchange
+from geoai_qgis.protocol.host import Host
+from geoai_qgis.protocol.settings import ModelProfile
+from geoai_qgis.protocol.settings_file import load_settings
+
+VARIANTS = ("shipped", "first-choice", "no-examples", "no-schema", "no-grounding", "no-model")
+
+_replies: dict[str, Exchange] = {}  # the temperature is 0, so a prompt that two variants share is sent once
+
+
+class Intercepted:
+    """The real model, with something done to each prompt."""
+
+    def __init__(self, profile: ModelProfile, key: str, variant: str) -> None:
+        self._model = open_model(replace(profile, guided=variant != "no-grounding"), key)
+        self._variant = variant
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._model, name)
+
+    def complete(self, prompt: Prompt, host: Host) -> Exchange:
+        if self._variant == "no-model" and prompt.schema:
+            return Exchange("", "", "", json.dumps({"plan": prompt.schema["properties"]["plan"]["enum"][0]}))
+        prompt = replace(prompt, schema=None) if self._variant == "no-schema" else prompt
+        if repr(prompt) not in _replies:
+            _replies[repr(prompt)] = self._model.complete(prompt, host)
+        return _replies[repr(prompt)]
+
+
+@contextmanager
+def changed(variant: str) -> Iterator[None]:
+    with ExitStack() as stack:
+        stack.enter_context(patch.object(author, "open_model", lambda profile, key: Intercepted(profile, key, variant)))
+        if variant != "shipped":  # the first reply stands, whatever the checks make of it
+            stack.enter_context(patch.object(author, "RETRIES", 0))
+            stack.enter_context(patch.multiple(form, TRUST=float("inf"), WIDEST_TRUST=float("inf")))
+        if variant == "no-examples":
+            stack.enter_context(patch.object(form, "EXAMPLES", 0))
+        yield
+
+
+def main(suite: str, *variants: str) -> None:
+    for variant in variants or VARIANTS:
+        with changed(variant):
+            *_, evaluation = evaluate(load_suite(suite), load_settings(), Host())
+        print(variant, dict(Counter(case.verdict for case in evaluation.cases)), flush=True)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
