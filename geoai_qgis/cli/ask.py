@@ -5,14 +5,15 @@ from __future__ import annotations
 import argparse
 import math
 import sys
-import tempfile
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, get_args
 
 from geoai_qgis.cli.report import as_json, as_text
-from geoai_qgis.cli.terminal import Terminal, printable
+from geoai_qgis.cli.terminal import Terminal
+from geoai_qgis.engine.printing import printable
 from geoai_qgis.protocol.answers import Answer, Exchange
+from geoai_qgis.protocol.drafts import draft_of
 from geoai_qgis.protocol.errors import GeoAIError
 from geoai_qgis.protocol.layers import Project
 from geoai_qgis.protocol.settings import Mode, Privacy, Settings
@@ -58,16 +59,15 @@ def run(arguments: argparse.Namespace) -> int:
         if arguments.json:
             print(as_json(Answer(arguments.request, "failed", str(error))))
         return 2 if isinstance(error, WrongUsage) else 1
-    answered = answer.status in ("ok", "needs_review")
     if arguments.show_prompt and not answer.exchanges:
         print(tr("Nothing was sent to a model for this answer."), file=sys.stderr)
     if arguments.json:
         print(as_json(answer))
     else:
         print(as_text(answer), file=sys.stderr if answer.status == "failed" else sys.stdout)
-    if answered and arguments.save_script:
+    if answer.succeeded and arguments.save_script:
         _save_script(conversation, arguments.save_script)
-    return 0 if answered else 1
+    return 0 if answer.succeeded else 1
 
 
 class _Asking(Terminal):
@@ -85,14 +85,15 @@ def _converse(arguments: argparse.Namespace) -> Conversation:
     # Imported here so that `--help` and wrong usage do not wait for GeoPandas.
     from geoai_qgis.engine.conversation import Conversation, Options
     from geoai_qgis.engine.layers import from_files
+    from geoai_qgis.engine.scratch import scratch_folder
 
     settings = _settings(arguments)
     out = arguments.out or settings.workspace or DEFAULT_FOLDER
     options = Options(hidden_fields=frozenset(arguments.hide))
     conversation = Conversation(from_files(arguments.layers), settings, host=_Asking(arguments), options=options)
     requests = [arguments.request, *arguments.then]
-    with tempfile.TemporaryDirectory(prefix="geoai-earlier-") as unreported:
-        conversation.project = Project(workspace=out, results=unreported)
+    with scratch_folder() as unreported:
+        conversation.project = Project(workspace=out, results=str(unreported))
         for request in requests[:-1]:
             answer = conversation.ask(request)
             if answer.message:
@@ -134,11 +135,8 @@ def _save_script(conversation: Conversation, path: Path) -> None:
     fields = {layer.name: [f.name for f in layer.profile(conversation.host).fields] for layer in conversation.layers}
     text = processing_script(answer, path.stem, history, fields=fields)
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=path.parent, prefix=".writing-") as drafts:
-            draft = Path(drafts, path.name)
+        with draft_of(path) as draft:
             draft.write_text(text, encoding="utf-8")
-            draft.replace(path)
     except OSError as error:
         raise GeoAIError(tr("{file} cannot be written: {reason}.", file=path, reason=error.strerror)) from None
     print(tr("Saved the script as {file}.", file=path), file=sys.stderr)

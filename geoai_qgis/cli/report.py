@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 
-from geoai_qgis.cli.terminal import printable
+from geoai_qgis.engine.printing import printable
 from geoai_qgis.protocol.account import finding_line, step_line
 from geoai_qgis.protocol.answers import Answer, Output
 from geoai_qgis.protocol.text import tr

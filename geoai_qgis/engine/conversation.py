@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import tempfile
 import traceback
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
@@ -12,9 +11,10 @@ from typing import Any
 from geoai_qgis.engine import cache
 from geoai_qgis.engine.context.brief import ground_request
 from geoai_qgis.engine.form import Rejected, Unclear
-from geoai_qgis.engine.layers import Layer, TooLarge, process_folder
+from geoai_qgis.engine.layers import Layer, TooLarge
 from geoai_qgis.engine.loop.attempts import Attempts
-from geoai_qgis.engine.loop.author import Author, cache_tag
+from geoai_qgis.engine.loop.author import Author
+from geoai_qgis.engine.loop.cache_key import cache_tag
 from geoai_qgis.engine.loop.check import Candidate, Faulty, check_draft, review, vouched
 from geoai_qgis.engine.loop.deliver import deliver
 from geoai_qgis.engine.loop.describe import check_request, describe_layers
@@ -22,6 +22,7 @@ from geoai_qgis.engine.loop.run import Outcome, run_candidate
 from geoai_qgis.engine.loop.scene import Options, Scene, Turn
 from geoai_qgis.engine.plans import load_catalogue, map_actions
 from geoai_qgis.engine.run import warm_up
+from geoai_qgis.engine.scratch import scratch_folder
 from geoai_qgis.protocol.answers import Answer, Program
 from geoai_qgis.protocol.errors import GeoAIError, Stopped
 from geoai_qgis.protocol.host import Host
@@ -111,7 +112,7 @@ class Conversation:
     def _deliver(self, scene: Scene, turn: Turn, outcome: Outcome) -> Answer:
         candidate, report = outcome.candidate, outcome.report
         turn.program, plan = candidate.program, candidate.program.plan
-        outputs, notes = deliver(scene, report.outputs)
+        outputs, notes = deliver(scene, candidate.program, report.outputs)
         findings = (*outcome.findings, *notes)
         self.live = report.live
         return Answer(
@@ -136,10 +137,7 @@ class Conversation:
             scene = Scene(
                 self.layers, self.settings, self.project, self.host, self._options, load_catalogue(), self._key
             )
-            with tempfile.TemporaryDirectory(
-                prefix="turn-", dir=process_folder(), ignore_cleanup_errors=True
-            ) as scratch:
-                turn.scratch = Path(scratch)
+            with scratch_folder() as turn.scratch:
                 answer = work(scene, turn)
         except Stopped:
             raise

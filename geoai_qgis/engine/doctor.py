@@ -105,8 +105,7 @@ def _model(settings: Settings) -> Result:
 
 def _privacy(settings: Settings) -> Result:
     where, leaves = destination(settings.profile)
+    level = {"schema": tr("Schema"), "summary": tr("Summary"), "sample": tr("Sample")}[settings.privacy]
     if leaves:
-        return "ok", tr(
-            "Level “{level}”. Prompts leave this computer, for {where}.", level=settings.privacy, where=where
-        )
-    return "ok", tr("Level “{level}”. Prompts stay on {where}.", level=settings.privacy, where=where)
+        return "ok", tr("Level “{level}”. Prompts leave this computer, for {where}.", level=level, where=where)
+    return "ok", tr("Level “{level}”. Prompts stay on {where}.", level=level, where=where)

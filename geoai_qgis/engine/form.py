@@ -9,6 +9,7 @@ from typing import Any, Protocol
 from geoai_qgis.protocol.answers import Finding, Relation
 from geoai_qgis.protocol.errors import GeoAIError
 from geoai_qgis.protocol.plans import Plan
+from geoai_qgis.protocol.text import in_english
 
 
 class Rejected(GeoAIError):
@@ -16,7 +17,7 @@ class Rejected(GeoAIError):
 
     def __init__(self, message: str, advice: str = "") -> None:
         super().__init__(message)
-        self.advice = advice or message
+        self.advice = advice or in_english(message)
 
 
 class Unclear(GeoAIError):

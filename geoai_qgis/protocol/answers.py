@@ -123,3 +123,8 @@ class Answer:
     cached: bool = False
     exchanges: tuple[Exchange, ...] = field(default=(), repr=False)
     result_type: Optional[ResultType] = None  # of what `execute` returned
+
+    @property
+    def succeeded(self) -> bool:
+        """It has a result, doubted or not."""
+        return self.status in ("ok", "needs_review")

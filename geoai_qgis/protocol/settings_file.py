@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import json
 import os
-import tempfile
 from dataclasses import replace
 from pathlib import Path
 
 from geoai_qgis.protocol.addresses import destination
 from geoai_qgis.protocol.codec import Malformed, decode, encode
+from geoai_qgis.protocol.drafts import draft_of
 from geoai_qgis.protocol.errors import GeoAIError
 from geoai_qgis.protocol.home import home
 from geoai_qgis.protocol.settings import ModelProfile, Settings
@@ -67,11 +67,8 @@ def save_settings(settings: Settings) -> None:
         settings = replace(settings, profiles=profiles, active=active)
     path = settings_path()
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=path.parent) as folder:
-            draft = Path(folder, path.name)
+        with draft_of(path) as draft:
             draft.write_text(json.dumps({"version": VERSION, **encode(settings)}, indent=2), encoding="utf-8")
-            draft.replace(path)
     except OSError as error:
         raise GeoAIError(
             tr("The settings could not be saved in {path}: {reason}.", path=path, reason=error.strerror)

@@ -17,6 +17,7 @@ from geoai_qgis.worker import guards, results
 from geoai_qgis.worker.failures import code_lines, explain
 from geoai_qgis.worker.frames import Loaded, load
 from geoai_qgis.worker.outputs import write_outputs
+from geoai_qgis.worker.row_counts import HOOK, RowCounts
 
 
 def run_job(job: Job, on_step: Callable[[str], None]) -> tuple[Outcome, Any]:
@@ -25,21 +26,23 @@ def run_job(job: Job, on_step: Callable[[str], None]) -> tuple[Outcome, Any]:
         warnings.simplefilter("ignore")
         try:
             inputs = {name: load(name, path) for name, path in job.inputs.items()}
-            result, result_type = _call(job, inputs)
+            rows = RowCounts(job.code)
+            result, result_type = _call(job, inputs, rows)
             outputs = write_outputs(result, job, inputs)
             if not shutil.disk_usage(job.scratch.own).free:  # some writers cut a file short and say nothing
                 raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
         except (Exception, SystemExit) as error:
             failure, lines = explain(error, job.limits, account.current), code_lines(error)
             return Outcome((), tuple(account.steps), tuple(account.findings), None, failure, lines), None
-    return Outcome(outputs, tuple(account.steps), tuple(account.findings), result_type), result
+    steps = account.steps or ([] if job.plan else rows.steps(result))
+    return Outcome(outputs, tuple(steps), tuple(account.findings), result_type), result
 
 
-def _call(job: Job, inputs: dict[str, Loaded]) -> tuple[Any, Any]:
+def _call(job: Job, inputs: dict[str, Loaded], rows: RowCounts) -> tuple[Any, Any]:
     frames = {name: loaded.own_copy() for name, loaded in inputs.items()}
-    namespace: dict[str, Any] = {"__name__": "answer"}
+    namespace: dict[str, Any] = {"__name__": "answer", HOOK: rows.count}
     # Annotations stay text, so a name that only they use cannot fail.
-    code = compile(job.code, CODE_FILE, "exec", flags=__future__.annotations.compiler_flag, dont_inherit=True)
+    code = compile(rows.tree, CODE_FILE, "exec", flags=__future__.annotations.compiler_flag, dont_inherit=True)
     watched = "" if job.plan else job.code
     with guards.watching(frames, filename=CODE_FILE, units=job.units, request=job.request, code=watched) as watch:
         exec(code, namespace)  # nosec B102 - running the program is the worker's purpose; it is confined by now

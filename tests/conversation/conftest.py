@@ -3,8 +3,10 @@ import pytest
 from geoai_qgis.engine.conversation import Conversation, Options
 from geoai_qgis.engine.frame import configuration
 from geoai_qgis.engine.layers import from_frames
+from geoai_qgis.protocol import text
 from geoai_qgis.protocol.layers import Project
 from tests.support import village
+from tools import translations
 
 
 @pytest.fixture
@@ -34,3 +36,20 @@ def library(model_server, monkeypatch, tmp_path):
     monkeypatch.setattr(configuration, "_current", configuration.Configuration())
     monkeypatch.chdir(tmp_path)
     return model_server
+
+
+@pytest.fixture(scope="session")
+def catalogues(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("i18n")
+    for name, content in translations.compiled().items():
+        (folder / name).parent.mkdir(parents=True)
+        (folder / name).write_bytes(content)
+    return folder
+
+
+@pytest.fixture
+def french(monkeypatch, catalogues):
+    monkeypatch.setattr(text, "resource_folder", lambda name: catalogues)
+    text.use_language("fr")
+    yield
+    text.use_language("en")

@@ -1,5 +1,5 @@
+import os
 import pickle
-import sqlite3
 import subprocess
 import sys
 from contextlib import closing
@@ -14,6 +14,7 @@ from matplotlib.figure import Figure
 import geoai_qgis
 from geoai_qgis import ADescriptor, AnswerFailed, GeoAIError, GeoDataFrameAI, UnclearRequest, configure, reset_cache
 from tests.support import village
+from tests.support.postgis import postgis_server
 from tests.support.village import code
 
 HOW_MANY = "How many are there?"
@@ -65,6 +66,38 @@ def test_the_class_and_its_metadata_survive(derive):
     )
 
 
+def in_place(change):
+    def derive(frame):
+        change(frame)
+        return frame
+
+    return derive
+
+
+@pytest.mark.parametrize(
+    "derive",
+    [
+        lambda frame: frame.rename(columns={"title": "label"}),
+        lambda frame: frame.rename(columns={"title": "level", "level": "title"}),
+        lambda frame: frame.set_axis(["a", "b", "c", "geometry"], axis=1),
+        lambda frame: frame.add_prefix("old_").set_geometry("old_geometry"),
+        in_place(lambda frame: frame.rename(columns={"title": "label"}, inplace=True)),
+        in_place(lambda frame: setattr(frame, "columns", ["a", "b", "c", "geometry"])),
+    ],
+)
+def test_a_hidden_field_stays_hidden_when_it_is_renamed(schools, library, derive):
+    configure(privacy="sample")
+    library.script(COUNT)
+    derive(GeoDataFrameAI(schools, hidden_fields=["title"])).chat(HOW_MANY)
+    assert b"Alder" not in library.raw and b"600" in library.raw
+
+
+def test_a_hidden_field_stays_hidden_when_the_answer_renames_it(schools, library):
+    library.script(code("return df_1.rename(columns=lambda c: c if c == 'geometry' else c[:3]).assign(n=1)", "df_1"))
+    result = GeoDataFrameAI(schools, hidden_fields=["title", "pupils"]).chat("Shorten the column names")
+    assert result.value.hidden_fields == ("tit", "pup")
+
+
 def test_a_geometry_column_of_another_name_stays_the_geometry():
     assert GeoDataFrameAI(village.schools().rename_geometry("shape_")).geometry.name == "shape_"
 
@@ -72,12 +105,27 @@ def test_a_geometry_column_of_another_name_stays_the_geometry():
 def test_the_readers_give_the_class(tmp_path):
     village.schools().to_file(tmp_path / "schools.gpkg")
     village.schools().to_parquet(tmp_path / "schools.parquet")
-    with closing(sqlite3.connect(":memory:")) as connection:
-        pd.DataFrame(village.schools().to_wkb(hex=True)).to_sql("schools", connection, index=False)
-        from_sql = geoai_qgis.read_postgis("SELECT * FROM schools", connection, "geometry", description="Schools")
     from_file = geoai_qgis.read_file(tmp_path / "schools.gpkg", description="Schools")
-    for frame in (from_file, geoai_qgis.read_parquet(tmp_path / "schools.parquet", "Schools"), from_sql):
+    for frame in (from_file, geoai_qgis.read_parquet(tmp_path / "schools.parquet", "Schools")):
         assert (type(frame), frame.description, frame.geometry.y.max()) == (GeoDataFrameAI, "Schools", 5_653_200)
+
+
+@pytest.mark.skipif("GEOAI_TEST_POSTGIS" not in os.environ, reason="`make test` sets up PostGIS")
+@pytest.mark.filterwarnings("ignore:pandas only supports SQLAlchemy")
+def test_a_table_from_postgis_takes_requests_and_its_connection_is_not_sent(schools, library):
+    import pg8000
+
+    with postgis_server(os.environ["GEOAI_TEST_POSTGIS"]) as server:
+        server.run(
+            "CREATE TABLE register AS SELECT n * 100 AS pupils, ST_Point(500000 + n, 5650000, 32611) AS shape "
+            "FROM generate_series(1, 6) AS n"
+        )
+        with closing(pg8000.connect("tester", "127.0.0.1", "postgres", server.port)) as connection:
+            frame = geoai_qgis.read_postgis("SELECT * FROM register", connection, "shape", description="Schools")
+    assert (type(frame), frame.description, frame.crs) == (GeoDataFrameAI, "Schools", "EPSG:32611")
+    library.script(LARGE)
+    assert list(frame.chat("Those with over 300 pupils").value.geometry.x) == [500_004, 500_005, 500_006]
+    assert b"tester" not in library.raw and b"register" not in library.raw
 
 
 @pytest.mark.parametrize(

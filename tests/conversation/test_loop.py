@@ -88,6 +88,63 @@ def test_an_answer_that_cannot_do_is_retried_with_the_reason(converse, model_ser
     assert advice in model_server.requests[1].json["messages"][-1]["content"]
 
 
+def test_prose_with_no_code_fails_with_the_models_words_and_the_way_out(converse, model_server):
+    model_server.default = "You could open the attribute table and look."
+    host = Watcher()
+    answer = converse(host=host).ask("How many schools are there?")
+    assert (answer.status, answer.program, host.runs, model_server.calls) == ("failed", None, [], 6)
+    assert "attribute table" in answer.message and "Reword the request" in answer.message
+
+
+@pytest.mark.parametrize(
+    ("reply", "english"),
+    [
+        (near("500"), "A distance needs a number and a unit"),
+        (
+            {"steps": [{"op": "calculate", "layer": "schools", "field": "x", "expression": "1 +* 2", "name": "x"}]},
+            "The expression cannot be read at character 4.",
+        ),
+        (
+            code("from geoai_qgis import operations as ops\nreturn ops.drop_fields(schools, ['x'])"),
+            "has no field x",
+        ),
+    ],
+)
+def test_the_user_reads_a_fault_in_french_and_the_model_in_english(converse, model_server, french, reply, english):
+    model_server.default = reply
+    answer = converse().ask("Do something with the schools")
+    assert english in model_server.requests[1].json["messages"][-1]["content"]
+    assert answer.status == "failed" and english not in answer.message
+
+
+@pytest.mark.parametrize(("variable", "name"), [("gdf", "schools_result"), ("large_schools", "large_schools")])
+def test_a_layer_from_code_has_a_name_that_says_something(converse, model_server, variable, name):
+    model_server.script(code(f"{variable} = schools[schools.pupils > 200]\nreturn {variable}"))
+    assert converse().ask("Schools with over 200 pupils").outputs[0].name == name
+
+
+def test_a_parameter_may_be_spelt_as_the_layers_file_is(converse, model_server):
+    model_server.script(code("return len(villageSchools)", "villageSchools"))
+    answer = converse({"villageSchools": village.schools(), "roads": village.roads()}).ask("Count the schools")
+    assert (answer.outputs[0].value, model_server.calls) == (6, 1)
+
+
+@pytest.mark.parametrize(("distance", "found"), [(500, 2), (50, 0)])
+def test_code_has_an_account_of_the_lines_that_change_the_rows(converse, model_server, distance, found):
+    body = f"""
+        chosen = schools[schools.level == 'Elementary']
+        away = chosen.distance(roads.union_all())
+        return chosen[away <= {distance}]
+    """
+    model_server.script(code(body, "schools, roads"))
+    answer = converse().ask(f"Elementary schools within {distance} m of roads")
+    assert [(step.text, step.rows_in, step.rows_out) for step in answer.steps] == [
+        ("chosen = schools[schools.level == 'Elementary']", 6, 4),
+        (f"return chosen[away <= {distance}]", 4, found),
+    ]
+    assert ["away <= 50" in finding.message for finding in answer.findings if finding.code == "empty"] == [True][found:]
+
+
 def test_plan_mode_runs_no_code_and_code_mode_sends_no_schema(converse, model_server):
     model_server.default = COUNT
     host = Watcher()

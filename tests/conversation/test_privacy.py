@@ -62,7 +62,7 @@ def test_a_level_sends_what_it_promises_and_no_more_through_five_retries(convers
 def test_a_traceback_from_the_sandbox_holds_no_value_and_no_path(converse, model_server):
     model_server.script(code("import os\nraise OSError(os.getcwd(), sites.iloc[0].to_dict())", "sites"), COUNT)
     converse(sites(), privacy="schema", options={**HIDDEN, "in_process": False}).ask("How many sites are there?")
-    assert model_server.calls == 2 and not sent(model_server) and b"turn-" not in model_server.raw
+    assert model_server.calls == 2 and not sent(model_server) and b"scratch-" not in model_server.raw
 
 
 def test_advice_from_guards_and_coverage_holds_no_value(converse, model_server):

@@ -17,6 +17,7 @@ PLAN = json.dumps({"relation": "extends", "steps": STEPS, "code": "", "question"
     [
         CODE,
         f"Here it is:\n\n{CODE}",
+        f"Sure.\n\n{CODE}\nThis gives the steps, as you asked.",
         f"```python\n{CODE}```",
         f"```\n{CODE}```\nCall it so:\n```python\nexecute(a)\n```",
         f"Here it is: ```py\n{CODE}```",
@@ -30,6 +31,12 @@ PLAN = json.dumps({"relation": "extends", "steps": STEPS, "code": "", "question"
 )
 def test_code_is_found(text):
     assert parse_reply(text) == Reply(code=CODE)
+
+
+def test_helpers_in_a_block_of_their_own_are_kept_and_an_example_call_is_not():
+    helpers = "SIZE = 5\n\ndef double(n):\n    return 2 * n"
+    text = f"First:\n```python\n{helpers}\n```\nThen:\n```python\n{CODE}```\nSo:\n```python\nb = execute(a)\n```"
+    assert parse_reply(text) == Reply(code=f"{helpers}\n\n{CODE}")
 
 
 @pytest.mark.parametrize("text", [PLAN, f"```json\n{PLAN}\n```", f'I use {{"op"}} so:\n{PLAN}\nAnything else?'])

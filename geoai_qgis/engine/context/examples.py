@@ -5,9 +5,7 @@ from __future__ import annotations
 import hashlib
 import json
 import math
-import os
 import re
-import tempfile
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -20,6 +18,7 @@ from geoai_qgis.engine.context.privacy import visible
 from geoai_qgis.engine.layers.profile import Profile
 from geoai_qgis.engine.plans import write_plan
 from geoai_qgis.protocol.answers import Program
+from geoai_qgis.protocol.drafts import draft_of
 from geoai_qgis.protocol.errors import GeoAIError
 from geoai_qgis.protocol.home import home, resource_folder
 from geoai_qgis.protocol.text import tr
@@ -73,11 +72,9 @@ def add_example(request: str, program: Program, profiles: Sequence[Profile]) -> 
     answer = {"plan": {"steps": write_plan(program.plan)["steps"]}} if program.plan else {"code": program.code}
     folder = home() / "examples"
     try:
-        folder.mkdir(parents=True, exist_ok=True)
-        with tempfile.NamedTemporaryFile("w", encoding="utf-8", dir=folder, delete=False) as file:
+        with draft_of(folder / f"{hashlib.sha256(request.encode()).hexdigest()[:16]}.json") as draft:
             content = {"version": VERSION, "examples": [{"request": request, "layers": layers, **answer}]}
-            json.dump(content, file, indent=1, ensure_ascii=False)
-        os.replace(file.name, folder / f"{hashlib.sha256(request.encode()).hexdigest()[:16]}.json")
+            draft.write_text(json.dumps(content, indent=1, ensure_ascii=False), encoding="utf-8")
     except OSError as error:
         raise GeoAIError(
             tr("The example could not be saved in {folder}: {cause}.", folder=folder, cause=error.strerror)

@@ -24,7 +24,7 @@ _PICTURE = re.compile(r"\b(folium|matplotlib)\b|\.(plot|explore)\(")
 
 def last_result(history: Sequence[Answer]) -> Answer | None:
     """The answer that "those" means."""
-    return next((a for a in reversed(history) if a.program and a.status in ("ok", "needs_review")), None)
+    return next((a for a in reversed(history) if a.program and a.succeeded), None)
 
 
 def infer_relation(request: str, program: Program, history: Sequence[Answer]) -> Relation:

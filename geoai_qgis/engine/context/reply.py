@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import ast
 import json
 import re
 import textwrap
+import warnings
 from dataclasses import dataclass
 from typing import Any, cast, get_args
 
@@ -56,14 +58,44 @@ def _from_code(text: str) -> Reply | None:
     blocks = [textwrap.dedent(block).strip("\n") for block in _FENCE.split(text)[1::2]]
     defining = [block for block in blocks if _EXECUTE.search(block) and not block.lstrip().startswith("{")]
     if defining:
-        code = defining[-1]
+        code = "\n\n".join(
+            [*(block for block in blocks if block not in defining and _only_defines(block)), defining[-1]]
+        )
     elif not blocks and _EXECUTE.search(text) and (start := _CODE_START.search(text)):
-        code = text[start.start() :]
+        code = _without_closing_prose(text[start.start() :])
     else:
         return None
     stated = _RELATION.search(code)
     code = _RELATION.sub("", code).strip().removesuffix("```").rstrip() + "\n"
     return Reply(code=code, relation=_relation(stated and stated[1].lower()))
+
+
+def _only_defines(block: str) -> bool:
+    """Imports, constants and helpers may have a block of their own, unlike an example of the call."""
+    tree = _parsed(block)
+    return isinstance(tree, ast.Module) and all(
+        isinstance(node, ast.Import | ast.ImportFrom | ast.FunctionDef)
+        or (isinstance(node, ast.Assign) and not any(isinstance(part, ast.Name) for part in ast.walk(node.value)))
+        for node in tree.body
+    )
+
+
+def _without_closing_prose(code: str) -> str:
+    """With no fence, the code ends at a paragraph that is neither indented nor Python."""
+    error, lines = _parsed(code), code.split("\n")
+    end = (error.lineno or 0) - 1 if isinstance(error, SyntaxError) else 0
+    if 0 < end < len(lines) and not lines[end - 1].strip() and re.match(r"[A-Z*-]\S* ", lines[end]):
+        head = "\n".join(lines[:end])
+        return head if _EXECUTE.search(head) else code
+    return code
+
+
+def _parsed(code: str) -> ast.Module | Exception:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return ast.parse(code)
+    except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
+        return error
 
 
 def _from_json(text: str) -> Reply | None:

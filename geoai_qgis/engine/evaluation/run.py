@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import platform
-import tempfile
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -17,6 +16,7 @@ from geoai_qgis.engine.layers import Layer, from_files
 from geoai_qgis.engine.models import open_model, warm_up
 from geoai_qgis.engine.run import warm_up as warm_up_worker
 from geoai_qgis.engine.sample import write_town
+from geoai_qgis.engine.scratch import scratch_folder
 from geoai_qgis.protocol.host import Host
 from geoai_qgis.protocol.layers import Project
 from geoai_qgis.protocol.settings import Settings
@@ -44,8 +44,8 @@ def evaluate(suite: Suite, settings: Settings, host: Host, key: str = "") -> Ite
     model.prepare(host)
     warm_up(settings.profile)
     scores: list[CaseScore] = []
-    with tempfile.TemporaryDirectory(prefix="geoai-eval-", ignore_cleanup_errors=True) as folder:
-        layers = from_files([*map(Path, suite.layers), *(write_town(Path(folder)) if suite.sample_town else ())])
+    with scratch_folder() as folder:
+        layers = from_files([*map(Path, suite.layers), *(write_town(folder) if suite.sample_town else ())])
         for case in suite.cases:
             host.check_stop()
             scores.append(_run_case(case, layers, settings, host, key))
@@ -62,8 +62,8 @@ def evaluate(suite: Suite, settings: Settings, host: Host, key: str = "") -> Ite
 
 
 def _run_case(case: Case, layers: Sequence[Layer], settings: Settings, host: Host, key: str) -> CaseScore:
-    with tempfile.TemporaryDirectory(prefix="geoai-case-", ignore_cleanup_errors=True) as folder:
-        project = Project(workspace=folder, results=folder)
+    with scratch_folder() as folder:
+        project = Project(workspace=str(folder), results=str(folder))
         conversation = Conversation(layers, settings, project=project, host=host, key=key)
         answers, seconds = [], []
         for request in (case.prompt, *case.then):

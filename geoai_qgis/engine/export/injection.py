@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import ast
 import keyword
-import os
 import shutil
 import tokenize
 from pathlib import Path
 
 from geoai_qgis.engine.export.function import as_function, helper_name
 from geoai_qgis.protocol.answers import Program
+from geoai_qgis.protocol.drafts import draft_of
 from geoai_qgis.protocol.errors import GeoAIError
 from geoai_qgis.protocol.text import tr
 
@@ -65,14 +65,10 @@ def _with_function(text: str, name: str, function: str) -> str:
 
 def _write(path: Path, text: str, encoding: str) -> None:
     """All or nothing: the file may hold the user's own work."""
-    draft = path.with_name(f".{path.name}.{os.getpid()}")
-    try:
+    with draft_of(path) as draft:
         draft.write_text(text, encoding)
         if path.exists():
             shutil.copymode(path, draft)
-        os.replace(draft, path)
-    finally:
-        draft.unlink(missing_ok=True)
     # Python trusts bytecode whose source has the same size and was written in the same second.
     for cached in path.parent.glob(f"__pycache__/{path.stem}.*.pyc"):
         cached.unlink(missing_ok=True)

@@ -16,7 +16,7 @@ from geoai_qgis.protocol.text import tr
 
 
 def program_of(answer: Answer) -> Program:
-    if answer.program is None or answer.status not in ("ok", "needs_review"):
+    if answer.program is None or not answer.succeeded:
         raise GeoAIError(tr("This request has no result, so there is nothing to keep. Ask it another way first."))
     return answer.program
 

@@ -12,11 +12,12 @@ import geopandas as gpd
 import pandas as pd
 
 from geoai_qgis.engine import cache
+from geoai_qgis.engine.context.privacy import is_hidden
 from geoai_qgis.engine.frame.configuration import BadArgument
 from geoai_qgis.engine.frame.result import Result, inject_code, show_history
 from geoai_qgis.engine.frame.session import Session, UnclearRequest, hidden_in
 from geoai_qgis.engine.frame.values import type_names
-from geoai_qgis.engine.loop.author import cache_tag
+from geoai_qgis.engine.loop.cache_key import cache_tag
 from geoai_qgis.protocol.answers import Answer
 from geoai_qgis.protocol.host import Host
 from geoai_qgis.protocol.text import tr
@@ -48,6 +49,23 @@ def _keeping_state(method: Callable[..., Any]) -> Callable[..., Any]:
     return keeping
 
 
+def _renaming(method: Callable[..., Any]) -> Callable[..., Any]:
+    """A hidden field stays hidden under its new name."""
+
+    @functools.wraps(method)
+    def renaming(self: GeoDataFrameAI, *args: Any, **options: Any) -> Any:
+        before = self.columns
+        result = method(self, *args, **options)
+        renamed = self if result is None else result
+        if self.hidden_fields and isinstance(renamed, GeoDataFrameAI) and renamed.columns is not before:
+            pairs = zip(before, renamed.columns, strict=True)
+            names = [str(new) for old, new in pairs if is_hidden(str(old), self.hidden_fields)]
+            renamed._geoai = replace(renamed._state, hidden_fields=tuple(dict.fromkeys((*self.hidden_fields, *names))))
+        return result
+
+    return renaming
+
+
 class GeoDataFrameAI(gpd.GeoDataFrame):
     """A GeoDataFrame with `chat` and `improve`.
 
@@ -67,9 +85,8 @@ class GeoDataFrameAI(gpd.GeoDataFrame):
         hidden_fields: Iterable[str] = (),
         **options: Any,
     ) -> None:
-        if not isinstance(description, str) and (
-            description is not None or args
-        ):  # pandas passes an index in this place
+        # pandas passes an index in the place of the description.
+        if not isinstance(description, str) and (description is not None or args):
             description, args = None, (description, *args)
         data = data.as_frame() if isinstance(data, Result) else data
         if isinstance(data, gpd.GeoDataFrame) and data.active_geometry_name in data.columns:
@@ -88,6 +105,11 @@ class GeoDataFrameAI(gpd.GeoDataFrame):
     merge = _keeping_state(gpd.GeoDataFrame.merge)
     sjoin = _keeping_state(gpd.GeoDataFrame.sjoin)
     sjoin_nearest = _keeping_state(gpd.GeoDataFrame.sjoin_nearest)
+    rename = _renaming(gpd.GeoDataFrame.rename)
+    set_axis = _renaming(gpd.GeoDataFrame.set_axis)
+    add_prefix = _renaming(gpd.GeoDataFrame.add_prefix)
+    add_suffix = _renaming(gpd.GeoDataFrame.add_suffix)
+    _set_axis = _renaming(gpd.GeoDataFrame._set_axis)  # `frame.columns = ...` ends here
 
     @property
     def description(self) -> str | None:

@@ -2,9 +2,6 @@
 
 from __future__ import annotations
 
-import re
-import sys
-import tempfile
 import warnings
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -12,16 +9,18 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 from geoai_qgis.engine import cache
-from geoai_qgis.engine.context.privacy import is_hidden
 from geoai_qgis.engine.context.relation import last_result
 from geoai_qgis.engine.conversation import Conversation, Options
 from geoai_qgis.engine.frame.configuration import current
+from geoai_qgis.engine.frame.hidden import hidden_in_result
 from geoai_qgis.engine.frame.values import value_of
 from geoai_qgis.engine.layers import Layer, from_frames
 from geoai_qgis.engine.loop.run import NOT_RUN
+from geoai_qgis.engine.printing import Printing
+from geoai_qgis.engine.scratch import scratch_folder
 from geoai_qgis.protocol.answers import Answer, Program
 from geoai_qgis.protocol.errors import GeoAIError
-from geoai_qgis.protocol.host import Host, Progress, Proposal
+from geoai_qgis.protocol.host import Proposal
 from geoai_qgis.protocol.layers import Project
 from geoai_qgis.protocol.text import tr
 
@@ -102,13 +101,13 @@ class Session:
         )
 
         def as_layer(data: Any) -> GeoDataFrameAI:
-            return type(frame)(data, hidden_fields=[name for name in data.columns if is_hidden(name, hidden)])
+            return type(frame)(data, hidden_fields=hidden_in_result(data, [frame, *self.linked], hidden))
 
-        with tempfile.TemporaryDirectory(prefix="geoai-results-", ignore_cleanup_errors=True) as results:
+        with scratch_folder() as results:
             conversation = Conversation(
                 self.layers(frame),
                 settings,
-                project=Project(workspace=settings.workspace, results=results),
+                project=Project(workspace=settings.workspace, results=str(results)),
                 host=_Caller(),
                 history=history,
                 key=configuration.api_key,
@@ -121,17 +120,8 @@ def hidden_in(frames: Iterable[GeoDataFrameAI]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(name for frame in frames for name in frame.hidden_fields))
 
 
-class _Caller(Host):
+class _Caller(Printing):
     """A program, with nobody to ask: consent is given beforehand, through `configure`."""
-
-    _topic = ""
-
-    def progress(self, progress: Progress) -> None:
-        """Setting up a local model can take minutes, which should not pass in silence."""
-        topic = re.sub(r"[\d.,]+", "", progress.text) + str((progress.fraction or 0) // 0.1)
-        if progress.stage == "setup" and topic != self._topic:
-            self._topic = topic
-            print(progress.text, file=sys.stderr)
 
     def allow_overwrite(self, path: str) -> bool:
         return current().overwrite

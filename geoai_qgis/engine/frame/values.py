@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import html
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
 from types import UnionType
@@ -22,7 +22,7 @@ from geoai_qgis.protocol.text import tr
 class Picture:
     """A figure that was drawn in the sandbox."""
 
-    png: bytes = field(repr=False)
+    png: bytes
 
     def savefig(self, path: str | PathLike[str]) -> None:
         if Path(path).suffix.lower() != ".png":
@@ -30,6 +30,9 @@ class Picture:
                 tr('This figure is a PNG image. For other formats, use configure(executor="in_process") and execute().')
             )
         Path(path).write_bytes(self.png)
+
+    def __repr__(self) -> str:
+        return tr("A figure. Write it to a PNG file with savefig(path).")
 
     def _repr_png_(self) -> bytes:
         return self.png
@@ -39,10 +42,13 @@ class Picture:
 class WebMap:
     """A folium map that was made in the sandbox."""
 
-    html: str = field(repr=False)
+    html: str
 
     def save(self, path: str | PathLike[str]) -> None:
         Path(path).write_text(self.html, encoding="utf-8")
+
+    def __repr__(self) -> str:
+        return tr("A web map. Write it to an HTML file with save(path).")
 
     def _repr_html_(self) -> str:
         # The page is the code's work, so its scripts must not reach the notebook around it.

@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import re
 import shutil
-import tempfile
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -20,6 +19,7 @@ from geoai_qgis.engine.layers.splitting import by_geometry
 from geoai_qgis.engine.layers.spreadsheet import write_csv
 from geoai_qgis.engine.layers.storable import storable
 from geoai_qgis.protocol.answers import Finding, Output
+from geoai_qgis.protocol.drafts import drafts_in
 from geoai_qgis.protocol.errors import GeoAIError
 from geoai_qgis.protocol.text import tr
 
@@ -34,9 +34,8 @@ def store_output(output: Output, folder: Path) -> tuple[tuple[Output, ...], tupl
     stored: list[Output] = []
     findings: list[Finding] = []
     try:
-        Path(folder).mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=folder, prefix=".writing-") as drafts:
-            publish = partial(_publish, Path(drafts), Path(folder))
+        with drafts_in(Path(folder)) as drafts:
+            publish = partial(_publish, drafts, Path(folder))
             if output.origin:
                 path = publish(output.name, ".ids.json", partial(shutil.copyfile, output.origin.ids_path))
                 output = replace(output, origin=replace(output.origin, ids_path=path))

@@ -5,19 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from geoai_qgis import __version__
 from geoai_qgis.engine import cache
-from geoai_qgis.engine.context import examples, templates
 from geoai_qgis.engine.context.brief import Brief
-from geoai_qgis.engine.context.descriptors import ADescriptor, PublicDescriptor
 from geoai_qgis.engine.context.open_form import OpenForm, Terms
-from geoai_qgis.engine.context.privacy import visible
 from geoai_qgis.engine.form import Attempt, Draft, Form, Prompt
 from geoai_qgis.engine.guided import GuidedForm
-from geoai_qgis.engine.layers.profile import Profile
+from geoai_qgis.engine.loop.cache_key import cache_key
 from geoai_qgis.engine.loop.scene import Scene, Turn
 from geoai_qgis.engine.models import open_model, prompt_text
-from geoai_qgis.engine.plans import catalogue_text
 from geoai_qgis.protocol.answers import Exchange
 from geoai_qgis.protocol.errors import GeoAIError
 from geoai_qgis.protocol.host import Host, Outgoing, Progress
@@ -53,7 +48,7 @@ class _Recording(Host):
 
 class Author:
     def __init__(self, scene: Scene, brief: Brief, turn: Turn) -> None:
-        self._scene, self._brief, self._turn, self._catalogue = scene, brief, turn, scene.catalogue
+        self._scene, self._brief, self._turn = scene, brief, turn
         self.model = open_model(scene.settings.profile, scene.key)
         turn.model = self.model.name
         self._form: Form
@@ -84,29 +79,17 @@ class Author:
 
     @property
     def cache_key(self) -> str:
-        """All that shapes the answer, but for the statistics. What `local` means is settled once it is prepared."""
-        brief, settings, options = self._brief, self._scene.settings, self._scene.options
-        return cache.digest(
-            __version__,
-            [_schema(profile) for profile in brief.profiles],
-            _wording(options.descriptor, brief.profiles),
-            brief.named,
-            [(answer.request, answer.program.code if answer.program else "") for answer in brief.history],
-            brief.request,
-            (sorted(settings.libraries), sorted(options.result_types), settings.mode, settings.privacy),
-            (self.model.name, settings.profile.may_write_code, settings.profile.guided),
-            (templates.fingerprint(), examples.fingerprint()),
-            (catalogue_text(self._catalogue), [operation.code for operation in self._catalogue.values()]),
-        )
+        """What `local` means is settled only once the model is prepared."""
+        return cache_key(self._scene, self._brief, self.model.name)
 
     def _choose_form(self) -> Form:
         scene, brief, mode = self._scene, self._brief, self._mode()
         if self.model.guided and mode != "code":
             # It builds its menu from the values, but sends only the user's words and the names of layers and fields.
-            return GuidedForm(brief.request, brief.profiles, brief.history, self._catalogue)
+            return GuidedForm(brief.request, brief.profiles, brief.history, scene.catalogue)
         terms = Terms(
             mode,
-            self._catalogue,
+            scene.catalogue,
             scene.settings.libraries,
             scene.options.result_types,
             scene.project,
@@ -127,20 +110,3 @@ class Author:
     def _fits(self, prompt: Prompt) -> bool:
         window = self.model.context_tokens
         return self.model.count_tokens(prompt) <= window - min(MOST_REPLY_ROOM, window // 6)
-
-
-def cache_tag(profile: Profile) -> str:
-    """The same for a layer whatever is hidden or said of it."""
-    return cache.digest(profile.name, profile.geometry, [(field.name, field.type) for field in profile.fields])
-
-
-def _wording(descriptor: ADescriptor, profiles: Sequence[Profile]) -> list[str]:
-    """What a programmer's descriptor makes of the layers without their statistics."""
-    if type(descriptor) is PublicDescriptor:
-        return []
-    return [type(descriptor).__qualname__, *(descriptor.describe(visible(each, "schema")) for each in profiles)]
-
-
-def _schema(profile: Profile) -> tuple[object, ...]:
-    fields = [(field.name, field.type, field.alias, field.comment, field.hidden) for field in profile.fields]
-    return profile.name, profile.geometry, profile.crs, profile.description, profile.selection_of, fields

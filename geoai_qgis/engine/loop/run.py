@@ -18,7 +18,7 @@ from geoai_qgis.protocol.answers import Finding, Input, Program, StepAccount
 from geoai_qgis.protocol.errors import GeoAIError
 from geoai_qgis.protocol.host import Progress
 from geoai_qgis.protocol.layers import Needs
-from geoai_qgis.protocol.text import tr
+from geoai_qgis.protocol.text import in_english, tr
 
 NOT_RUN = "not_run"
 
@@ -114,7 +114,7 @@ def _fault(error: RunError, findings: Sequence[Finding], candidate: Candidate, b
     message = "\n".join(filter(None, [where, error.message, *error.traceback[-1:], *(d.message for d in doubts)]))
     advice = [error.advice or _LIMIT_ADVICE.get(error.kind, ""), *(doubt.advice for doubt in doubts)]
     if error.exception:
-        said = brief.veil.error(error.message.removeprefix(f"{error.exception}: "), program.code)
+        said = brief.veil.error(in_english(error.message).removeprefix(f"{error.exception}: "), program.code)
         kind = brief.veil.exception(error.exception, program.code)
         advice[:0] = ["Traceback (… marks withheld data):", *error.traceback, f"{kind}: {said}"]
     at_limit = error.kind in _LIMIT_ADVICE and not program.plan

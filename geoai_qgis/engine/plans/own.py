@@ -62,7 +62,7 @@ def as_operation(own: OwnOperation) -> Operation:
 def from_answer(answer: Answer) -> OwnOperation:
     """An answer's layers and constants become the parameters, and its request the description and the example."""
     program = answer.program
-    if program is None or answer.status not in ("ok", "needs_review"):
+    if program is None or not answer.succeeded:
         raise GeoAIError(tr("Only an answer that gave a result can become an operation."))
     kinds: dict[str, Any] = {"none": "table", "mixed": "layer"} | {one: many for many, one in GEOMETRIES.items()}
     parameters = [OwnParameter(item.name, kinds[item.geometry]) for item in program.inputs]

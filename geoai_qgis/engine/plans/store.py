@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import json
-import os
-import tempfile
 from pathlib import Path
 
 from geoai_qgis.engine.plans.own import LONGEST_CODE, as_operation
 from geoai_qgis.protocol.codec import Malformed, decode, encode
 from geoai_qgis.protocol.commands.operations import OwnOperation, OwnOperations
+from geoai_qgis.protocol.drafts import draft_of
 from geoai_qgis.protocol.errors import GeoAIError
 from geoai_qgis.protocol.home import home
 from geoai_qgis.protocol.text import tr
@@ -42,14 +41,11 @@ def read_operation(path: Path) -> OwnOperation:
 
 
 def write_operation(operation: OwnOperation, path: Path) -> None:
-    """The file appears whole or not at all."""
     as_operation(operation)
     text = json.dumps({"format": FORMAT, "version": VERSION, **encode(operation)}, indent=2)
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=path.parent, prefix=".writing-") as drafts:
-            Path(drafts, path.name).write_text(text + "\n", encoding="utf-8")
-            os.replace(Path(drafts, path.name), path)
+        with draft_of(path) as draft:
+            draft.write_text(text + "\n", encoding="utf-8")
     except OSError as error:
         raise GeoAIError(tr("{file} cannot be written: {reason}.", file=path, reason=error.strerror)) from None
 

@@ -19,7 +19,7 @@ from geoai_qgis.operations.units import metres
 from geoai_qgis.protocol.errors import GeoAIError
 from geoai_qgis.protocol.layers import FieldType
 from geoai_qgis.protocol.plans import Plan, Step
-from geoai_qgis.protocol.text import mark, tr
+from geoai_qgis.protocol.text import in_english, mark, tr
 
 MOST_STEPS = 40
 
@@ -66,7 +66,7 @@ def check_steps(plan: Plan, profiles: Sequence[Profile], catalogue: Catalogue) -
         try:
             checked.append(_check(step, scope, titles, taken, catalogue))
         except GeoAIError as fault:
-            op, advice = str(step.op)[:40], fault.advice if isinstance(fault, Rejected) else str(fault)
+            op, advice = str(step.op)[:40], fault.advice if isinstance(fault, Rejected) else in_english(str(fault))
             message = tr("Step {number} ({op}) cannot run. {cause}", number=number, op=op, cause=fault)
             raise Rejected(message, f"Step {number} ({op}): {advice}") from None
         result = checked[-1].result

@@ -161,7 +161,18 @@ def _layer_for(parameter: str, profiles: Sequence[Profile]) -> Profile | None:
     if len(profiles) == 1:
         by_place |= {"df": profiles[0], "gdf": profiles[0]}
     bare = re.sub(r"^g?df_|_g?df$", "", parameter.lower())
-    return by_name.get(parameter) or by_place.get(parameter) or by_name.get(bare)
+    # Its title counts too, such as a file's stem in another case than the layer's Python name.
+    alike = [each for each in profiles if _letters(bare) in (_letters(each.name), _letters(each.title))]
+    return (
+        by_name.get(parameter)
+        or by_place.get(parameter)
+        or by_name.get(bare)
+        or (alike[0] if len(alike) == 1 else None)
+    )
+
+
+def _letters(name: str) -> str:
+    return re.sub(r"[\W_]+", "", name.lower())
 
 
 def _constant(name: str, default: ast.expr, inputs: Sequence[Input], profiles: Sequence[Profile]) -> Constant | None:

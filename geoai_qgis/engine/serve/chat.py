@@ -61,7 +61,7 @@ def _load_model_client(profile: ModelProfile) -> None:
 
 def keep_example(command: AddExample, host: Host) -> Done:
     answer = command.answer
-    if answer.status not in ("ok", "needs_review") or not answer.program:
+    if not answer.succeeded or not answer.program:
         raise GeoAIError(tr("Only an answer that gave a result can be an example."))
     requests = [answer.request]
     for later, earlier in zip((answer, *reversed(command.history)), reversed(command.history), strict=False):

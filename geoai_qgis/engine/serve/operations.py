@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import ast
-import tempfile
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,6 +11,7 @@ from geoai_qgis.engine.layers import from_specs
 from geoai_qgis.engine.plans import compile_plan, store
 from geoai_qgis.engine.plans.own import GEOMETRIES, as_operation, from_answer
 from geoai_qgis.engine.run.imports import check_imports
+from geoai_qgis.engine.scratch import scratch_folder
 from geoai_qgis.protocol.answers import Answer, Finding
 from geoai_qgis.protocol.commands.base import Done
 from geoai_qgis.protocol.commands.operations import (
@@ -58,8 +58,8 @@ def try_out(command: TryOperation, host: Host) -> Answer:
     profiles = [layer.profile(host) for layer in layers]
     program = compile_plan(Plan((Step(operation.name, args, "result"),)), profiles, {operation.name: operation})
     settings = replace(command.settings, review_program=False)  # the user has the code in front of them
-    with tempfile.TemporaryDirectory(prefix="geoai-test-") as folder:
-        project = replace(command.project, workspace=folder, results=folder)
+    with scratch_folder() as folder:
+        project = replace(command.project, workspace=str(folder), results=str(folder))
         answer = Conversation(layers, settings, project=project, host=host).run(replace(program, plan=None))
     findings = (*answer.findings, *_mismatches(command.operation, answer))
     outputs = tuple(replace(output, path="", origin=None) for output in answer.outputs)

@@ -67,6 +67,7 @@ class ActiveLayers(QObject):
     def __init__(self, project: QgsProject, parent: Optional[QObject] = None) -> None:
         super().__init__(parent)
         self._project = project
+        self._field_names: dict[str, list[str]] = {}  # by layer, as last seen
         self._timer = QTimer(self)
         self._timer.setSingleShot(True)
         self._timer.timeout.connect(self.changed)
@@ -163,8 +164,20 @@ class ActiveLayers(QObject):
             for signal in (layer.nameChanged, layer.isValidChanged, layer.dataSourceChanged, layer.metadataChanged):
                 signal.connect(self._announce)
             if isinstance(layer, QgsVectorLayer):
-                layer.updatedFields.connect(self._announce)
+                self._field_names[layer.id()] = layer.fields().names()
+                layer.updatedFields.connect(self._fields_changed)
                 layer.selectionChanged.connect(self._announce)
+        self._announce()
+
+    @pyqtSlot()
+    def _fields_changed(self) -> None:
+        """A hidden field stays hidden when it is renamed. It keeps its old name too, since the edit can be undone."""
+        layer = self.sender()
+        before, now = self._field_names[layer.id()], layer.fields().names()
+        self._field_names[layer.id()] = now
+        hidden = () if why_unusable(layer) or len(before) != len(now) else choices_of(layer).hidden
+        if renamed := [new for old, new in zip(before, now) if old in hidden and new not in (*before, *hidden)]:
+            change_choices(layer, hidden=(*hidden, *renamed))
         self._announce()
 
     @pyqtSlot()  # declared without arguments, or PyQt would convert every selected id for each call

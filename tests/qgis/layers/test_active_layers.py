@@ -46,6 +46,20 @@ def test_it_follows_the_project(project):
     wait_until(lambda: seen[-1] == [], 20)
 
 
+def test_a_hidden_field_stays_hidden_when_it_is_renamed_and_when_that_is_undone(project):
+    layer, active = project.addMapLayer(points()), ActiveLayers(project)
+    active.set_hidden(layer.id(), ["name"])
+
+    def hidden():
+        return [field.name for field in Snapshot([layer], project).specs[0].fields if field.hidden]
+
+    layer.startEditing()
+    layer.renameAttribute(0, "label")
+    assert hidden() == ["label"]
+    layer.rollBack()
+    assert hidden() == ["name"]
+
+
 def test_rasters_and_broken_layers_are_listed_as_unusable(project, tmp_path):
     (tmp_path / "dem.asc").write_text("ncols 1\nnrows 1\nxllcorner 0\nyllcorner 0\ncellsize 1\n5\n")
     project.addMapLayer(QgsRasterLayer(str(tmp_path / "dem.asc"), "dem"))
@@ -104,7 +118,7 @@ def test_a_part_can_stand_in_for_the_whole_layer(send, project):
     layer.selectByIds([1, 2])
     active.use_selection(layer.id())
     trip = send(layer)
-    assert (column(trip.layer, "size"), "narrowed" in trip.codes) == ([0, 1], True)
+    assert (sorted(column(trip.layer, "size")), "narrowed" in trip.codes) == ([0, 1], True)
 
     with pytest.raises(GeoAIError, match="names height"):
         active.use_filter(layer.id(), "height > 7")
