@@ -132,7 +132,7 @@ def test_operations_called_from_code_raise_no_alarm():
 def test_findings_survive_an_error_and_every_patch_is_undone():
     owners = (shapely, gpd, pd, pd.Series, pd.DataFrame, gpd.GeoDataFrame, GeometryArray, BaseGeometry)
     frames = {"schools": layers()["schools"].copy()}
-    code = "schools.buffer(5)\n1 / 0"
+    code = "zones = schools.buffer(5)\n1 / 0"
     before = [dict(vars(owner)) for owner in owners]
     with (
         recording() as account,

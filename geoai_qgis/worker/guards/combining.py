@@ -102,11 +102,11 @@ class Combining:
                 self._row_by_row(site)
 
     def _layers_followed(self, operand: Any, place: Place) -> set[str]:
-        """The inputs whose features lie, row for row, where these geometries do."""
+        """The inputs whose features lie, row for row, where these geometries do. One may have been cut to length."""
         shapes, followed = geometries(operand), set()
         rows = spread(len(shapes))
         for name, layer in self._scene.layers.items():
-            if len(layer) == len(shapes):
+            if len(layer) >= len(shapes):
                 corners = shapely.bounds(geometries(layer)[rows]).reshape(-1, 2)
                 theirs = transform(corners, layer.crs, place.crs).reshape(-1, 4)
                 ours = shapely.bounds(shapes[rows])

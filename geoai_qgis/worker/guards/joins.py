@@ -1,4 +1,4 @@
-"""Rows that a join multiplies. That is a fault only if they reach the result, so it is judged at the end."""
+"""Rows that a join multiplies, or that go with the copies. It matters only in the result, so it is judged last."""
 
 from __future__ import annotations
 
@@ -19,6 +19,7 @@ from geoai_qgis.worker.guards.patches import Patches, Site
 from geoai_qgis.worker.guards.scene import Scene
 
 _PAIRS_WANTED = re.compile(r"\b(pair|paar|pareja|combin|one.to.many|(one|a) (row|feature|record) (per|for))", re.I)
+_DISTINCT_WANTED = re.compile(r"\b(dis?tin[ct]|uni[qc]|únic|dupl|doublon|eindeutig|different|one (per|for|of))", re.I)
 _ONCE = "Keep each feature once, as in layer[layer.index.isin(joined.index)], or aggregate the matches with groupby."
 _CLIP = "To select points use geopandas.clip, or dissolve the overlapping polygons first."
 _TIES = "Several features are equally near. Keep one of them: joined[~joined.index.duplicated()]."
@@ -40,12 +41,14 @@ class Joins:
         self._scene = scene
         self._joins: list[_Join] = []
         self._padded: list[pd.DataFrame] = []
+        self._thinned: list[tuple[Site, int, int]] = []  # where, the rows left, and the features lost
         for module in (gpd, gpd.tools):
             patches.after(module, "sjoin", self._joined)
             patches.after(module, "sjoin_nearest", self._joined_nearest)
             patches.after(module, "overlay", self._overlaid)
         watch_merges(patches, self._merged)
         patches.after(DataFrameGroupBy, "size", self._sized)
+        patches.after(pd.DataFrame, "drop_duplicates", self._deduplicated)
 
     def _joined(
         self, site: Site, joined: Any, left_df: Any, right_df: Any, how: str = "inner", *_: Any, **__: Any
@@ -95,11 +98,26 @@ class Joins:
             advice = "after a left join, size() is 1 for a feature with no match. Use ['index_right'].count()."
             self._scene.log.doubt("unmatched_counted", site, message, advice)
 
+    def _deduplicated(self, site: Site, left_over: Any, frame: Any, subset: Any = None, **_: Any) -> None:
+        """Two features may well share a name or a place, so neither tells a join's copies from them."""
+        names = [subset] if isinstance(subset, str) else list(subset or ())
+        for join in self._joins if names and left_over is not None else ():
+            from_join = join.left.index.is_unique and frame.index.equals(join.joined.index)
+            own = all(name in join.left or name.removesuffix("_left") in join.left for name in names)
+            if from_join and own and (lost := frame.index.nunique() - left_over.index.nunique()):
+                self._thinned.append((site, len(left_over), lost))
+
     def conclude(self, parts: Sequence[Any]) -> None:
+        sizes = [len(part) if isinstance(part, gpd.GeoDataFrame) else part for part in parts]
+        for site, rows, lost in () if _DISTINCT_WANTED.search(self._scene.request) else self._thinned:
+            if rows in [size for size in sizes if isinstance(size, int)]:
+                message = tr("Removing the join's copies also drops {count} different features.", count=lost)
+                advice = f"different features share these values, so drop_duplicates loses some. {_ONCE}"
+                self._scene.log.doubt("rows_lost", site, message, advice)
         if _PAIRS_WANTED.search(self._scene.request):
             return
         for join in self._joins:
-            if any(_repeats(join, part) or _overcounts(join, part) for part in parts):
+            if any(_repeats(join, part) or _overcounts(join, part) for part in parts) or _tallies(join, parts):
                 message = tr("The join repeats features, which adds {count} rows to the result.", count=join.extra)
                 advice = f"this join repeats rows of its left side, and they reach the result. {join.way_out}"
                 self._scene.log.doubt("rows_multiplied", join.site, message, advice)
@@ -129,3 +147,17 @@ def _overcounts(join: _Join, part: Any) -> bool:
     totals = [total for field in fields if field.nunique() > 1 for total in (field.sum(), field.mean())]
     totals += [] if join.counts_other else [len(join.joined)]
     return any(math.isclose(part, total) for total in totals)
+
+
+def _tallies(join: _Join, parts: Sequence[Any]) -> bool:
+    """Does a small table, or a dict, count the joined rows by a category of the left layer?"""
+    most = len(join.left) // 2  # with more groups, the field names the features, and their matches are meant
+    tables = [part for part in parts if isinstance(part, pd.DataFrame) and len(part) <= most]
+    columns = [column.tolist() for table in tables for _, column in table.select_dtypes("integer").items()]
+    columns.append([part for part in parts if type(part) is int])
+    columns = [sorted(column) for column in columns if 1 < len(column) <= most and sum(column) <= len(join.joined)]
+    if join.counts_other or not columns:
+        return False
+    names = [name for name, kind in join.left.dtypes.items() if str(kind) not in ("object", "geometry")]
+    fields = [join.joined[name] for name in names if name in join.joined and join.left[name].nunique() <= most]
+    return any(sorted(field.value_counts(dropna=drop)) in columns for field in fields for drop in (True, False))

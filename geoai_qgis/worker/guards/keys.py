@@ -1,4 +1,4 @@
-"""Keys that fail to match because one side is text and the other a number, and rows lost to null keys."""
+"""Keys that fail to match because of their type or their case, and rows lost to null keys."""
 
 from __future__ import annotations
 
@@ -7,7 +7,8 @@ from typing import Any
 
 import geopandas as gpd
 import pandas as pd
-from pandas.api.types import is_bool_dtype, is_list_like, is_numeric_dtype
+from pandas.api.types import is_bool_dtype, is_list_like, is_numeric_dtype, is_string_dtype
+from pandas.core.strings.accessor import StringMethods
 
 from geoai_qgis.protocol.text import tr
 from geoai_qgis.worker.guards.merges import KeyPair, watch_merges
@@ -24,6 +25,7 @@ class Keys:
         for name in ("__eq__", "__ne__"):
             patches.after(pd.Series, name, self._compared)
         patches.after(pd.Series, "isin", self._looked_up)
+        patches.after(StringMethods, "contains", self._searched)
         patches.before(pd.Series, "map", self._mapped)
         patches.before(gpd.GeoDataFrame, "dissolve", self._dissolved)
         patches.before(pd.DataFrame, "groupby", self._grouped)
@@ -44,9 +46,29 @@ class Keys:
         if isinstance(table, Mapping | pd.Series):
             self._match(site, series, list(table) if isinstance(table, Mapping) else table.index)
 
+    def _searched(self, site: Site, found: Any, texts: Any, *args: Any, **options: Any) -> None:
+        if len(args) == 1 and not found.any() and texts.contains(*args, **options | {"case": False}).any():
+            self._misspelt(site)
+
     def _match(self, site: Site, ours: Any, theirs: Any) -> None:
-        """Would more keys match if both sides were read as numbers? So 7, "7", "7.0" and "007" are all caught."""
         sides = [pd.Series(side) for side in (ours, theirs)]
+        self._match_as_numbers(site, sides)
+        if all(is_string_dtype(side.dtype) for side in sides):
+            first, second = ({key for key in side.unique()[:_MOST_KEYS] if isinstance(key, str)} for side in sides)
+            # Code that lists several spellings has found the data's own if one of them matches.
+            if (_folded(first) & _folded(second)) - _folded(first & second):
+                self._misspelt(site)
+
+    def _misspelt(self, site: Site) -> None:
+        message = tr("Text fails to match only because of its case or the spaces around it.")
+        advice = (
+            "the data spells this text in another case, or with spaces around it. Compare both sides after "
+            ".str.strip().str.lower(), or pass case=False."
+        )
+        self._scene.log.doubt("spelling", site, message, advice)
+
+    def _match_as_numbers(self, site: Site, sides: list[pd.Series]) -> None:
+        """Would more keys match if both sides were read as numbers? So 7, "7", "7.0" and "007" are all caught."""
         if all(map(is_numeric_dtype, sides)) or not all(map(_may_hold_numbers, sides)):
             return
         first, second = (pd.Series(side.dropna().unique()[:_MOST_KEYS], dtype=object) for side in sides)
@@ -84,6 +106,10 @@ class Keys:
 
 def _columns(frame: pd.DataFrame, by: Any) -> list[str]:
     return [name for name in (by if isinstance(by, list) else [by]) if isinstance(name, str) and name in frame]
+
+
+def _folded(texts: set[str]) -> set[str]:
+    return {text.strip().casefold() for text in texts} - {""}
 
 
 def _may_hold_numbers(keys: pd.Series) -> bool:

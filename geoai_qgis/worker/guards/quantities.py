@@ -73,7 +73,11 @@ class Quantities:
             return True
         powers = {constant**exponent for constant in constants for exponent in (1, -1)}
         powers |= {10.0**exponent for exponent in constants if 10 in constants and exponent in range(2, 7)}
-        products = (math.prod(chosen) for chosen in combinations_with_replacement([1.0, *powers], 3))
+        once = {constant**exponent for constant in self._source.used_once for exponent in (1, -1)} - {1}
+        choices = combinations_with_replacement([1.0, *powers], 3)
+        products = (
+            math.prod(chosen) for chosen in choices if all(chosen.count(each) == 1 for each in once & {*chosen})
+        )
         return any(_close(product, factor, 0.002) for product in products)
 
 

@@ -25,6 +25,11 @@ class Source:
         self.parents = {child: node for node in self.nodes for child in ast.iter_child_nodes(node)}
         constants = [node.value for node in self.nodes if isinstance(node, ast.Constant)]
         self.numbers = {float(each) for each in constants if isinstance(each, int | float) and 0 < each < 1e15}
+        operands = [part for node in self.nodes if isinstance(node, ast.BinOp) for part in (node.left, node.right)]
+        factors = [part.value for part in operands if isinstance(part, ast.Constant)]
+        raised = any(isinstance(node, ast.Pow) for node in self.nodes)
+        #: The numbers that can enter a product only once: 1000 turns metres into km, but not square metres into km².
+        self.used_once = {n for n in self.numbers if not raised and n in factors and constants.count(n) == 1}
         self.words = {word for node in self.nodes if (word := word_of(node))}
 
     def use(self, site: Site, kept: Collection[object] | None) -> Use:

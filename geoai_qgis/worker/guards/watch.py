@@ -15,6 +15,7 @@ import pandas as pd
 from geoai_qgis.operations.account import report
 from geoai_qgis.worker.guards import inputs
 from geoai_qgis.worker.guards.combining import Combining
+from geoai_qgis.worker.guards.discarded import discarded_results
 from geoai_qgis.worker.guards.ground import LONLAT, on_earth, scale_at
 from geoai_qgis.worker.guards.joins import Joins
 from geoai_qgis.worker.guards.keys import Keys
@@ -86,7 +87,7 @@ def watching(
             observe(joins.conclude, watch.parts)
             for part in filter(inputs.has_geometry, watch.parts):
                 observe(scene.locate, None, part)
-            for finding in scene.log:
+            for finding in (*scene.log, *discarded_results(source)):
                 report(finding)
 
 
