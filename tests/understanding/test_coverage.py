@@ -5,7 +5,7 @@ import pytest
 from geoai_qgis.engine.checks.coverage import check_coverage
 from geoai_qgis.engine.plans import compile_plan, load_catalogue, read_plan, validate
 from geoai_qgis.protocol.answers import Answer, Input, Program
-from tests.support.valley import VALLEY
+from tests.support.valley import VALLEY, text
 
 REQUEST = "Dry wells within 500 m of main roads"
 DRY = 'wells = wells[wells["STATUS"] == "Dry"]'
@@ -127,6 +127,12 @@ def test_a_second_reading_is_a_note_whose_follow_up_is_itself_covered():
     assert (note.severity, note.follow_up) == ("note", "Use capped = 'Y' instead")
     history = [Answer("capped wells", "ok", program=first)]
     assert doubts(note.follow_up, plan(keep("capped", "=", "Y")), history, "corrects") == set()
+
+
+def test_a_field_whose_name_begins_another_word_is_not_taken_as_used():
+    wells = replace(VALLEY[0], fields=(text("STATUS", "Capped", "Dry"), text("cap", "Y", "N")))
+    program = code('return wells[wells["STATUS"].str.lower() == "capped"]')
+    assert [f.code for f in check_coverage("capped wells", [wells], (), program, "new")] == ["two_readings"]
 
 
 def test_advice_quotes_the_request_and_never_the_data():

@@ -58,6 +58,8 @@ def reply(sentence):
         ("join livestock to parishes where cattle is over 50", "join livestock to parishes, then keep those with "
          "cattle is over 50", "join filter"),
         ("buffer lakes inwards by 5 m", "buffer lakes by minus 5 m", "buffer"),
+        ("count wells in each of the parishes", "count wells in each parishes", "count_in"),
+        ("wells between 1 and 2 km from a lake", "select wells between 1 and 2 km from lake", "near near"),
         ("export lakes to out/lakes.gpkg", "export lakes to out/lakes.gpkg", "export"),
     ],
 )  # fmt: skip
@@ -109,6 +111,12 @@ def test_the_other_reading_replaces_the_filter():
     form = form_for("capped wells", "Use capped = 'Y' instead")
     (step,) = form.read(reply(offered(form)[0])).answer.steps
     assert step.args["where"] == [{"field": "capped", "test": "=", "value": "Y"}]
+
+
+def test_a_corrected_result_is_not_named_after_the_old_value():
+    form = form_for("dry wells within 50 m of lakes", "sorry, active wells")
+    names = [step.name for step in form.read(reply(offered(form)[0])).answer.steps]
+    assert names == ["active_wells", "active_wells_near_lakes"]
 
 
 def test_a_bare_distance_answers_the_question_about_near():

@@ -74,7 +74,7 @@ def _compared(condition: Condition, usage: Usage, unit: str = "") -> Verdict:
 def reading_used(reading: Reading, found: Filter, usage: Usage) -> Verdict:
     condition = reading.condition
     values = condition.value if isinstance(condition.value, list) else [condition.value]
-    if condition.field not in usage.texts and not any(condition.field in text for text in usage.texts):
+    if not any(re.search(rf"(?<!\w){re.escape(condition.field)}(?!\w)", text) for text in usage.texts):
         return "unused"
     if all(isinstance(value, int | float) and not isinstance(value, bool) for value in values):
         return _compared(condition, usage)

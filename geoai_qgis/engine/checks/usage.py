@@ -64,7 +64,7 @@ def plan_usage(program: Program, plan: Plan) -> Usage:
     for step in plan.steps:
         source = str(step.args.get("layer", ""))
         usage.result_of = roots[step.name] = roots.get(source, source)
-        for value in _leaves(step.args):
+        for value in _leaves([value for key, value in step.args.items() if key not in ("layer", "other")]):
             note_constant(usage, value)
         usage.texts.update(re.findall(r'"([^"]+)"', str(step.args.get("expression", ""))))
         for condition in step.args.get("where", ()):

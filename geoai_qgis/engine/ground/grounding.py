@@ -35,6 +35,11 @@ class Grounding:
         return next((cue for cue in self.cues if not set(intents).isdisjoint(cue.intents)), None)
 
     @property
+    def needs_translating(self) -> bool:
+        """Is it in another language than English, with words that the data does not share?"""
+        return self.scan.lexicon.language != "en" and bool(self.unknown)
+
+    @property
     def replaced_from(self) -> int:
         """Where the words begin that name what is being replaced, as in "300 m instead of 500 m"."""
         cue = self.cue("replaced")

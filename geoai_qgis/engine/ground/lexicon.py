@@ -87,11 +87,11 @@ def _lexicon(language: str) -> Lexicon:
 
 
 @cache
-def _grammar(language: str) -> Phrases:
-    return Phrases(_read(language)["grammar"])
+def _own_words(language: str) -> Phrases:
+    return Phrases(*(_read(language)[table] for table in ("grammar", "cues", "hints")))
 
 
 def lexicon_for(words: Sequence[Word]) -> Lexicon:
-    """The lexicon whose small words the request uses most; English where that is a tie."""
+    """The lexicon whose words the request uses most; English where that is a tie."""
     languages = sorted((path.stem for path in LANGUAGES.glob("*.toml")), key=lambda name: name != "en")
-    return _lexicon(max(languages, key=lambda name: sum(bool(_grammar(name).of(word.key)) for word in words)))
+    return _lexicon(max(languages, key=lambda name: sum(bool(_own_words(name).of(word.key)) for word in words)))

@@ -18,11 +18,11 @@ def _rank(mention: Mention, candidates: Sequence[Mention], in_play: Collection[s
     length = len(mention.at)
     if isinstance(mention, LayerMention):
         # A layer of roads may well have a field called `street`.
-        own = any(
+        its_field = any(
             isinstance(c, FieldMention) and c.at == mention.at and c.fields[0][0] in mention.layers for c in candidates
         )
         alone = sum(isinstance(c, LayerMention) and c.layers == mention.layers for c in candidates) == 1
-        return length, 5 if mention.whole else 4 if mention.sure else 3.2 if own and alone else 2.5
+        return length, 5 if mention.whole else 4 if mention.sure else 3.2 if its_field and alone else 2.5
     if isinstance(mention, FieldMention):
         at_hand = any(layer in in_play for layer, _ in mention.fields)
         if not mention.sure and any(isinstance(c, LayerMention) and _overlap(c.at, mention.at) for c in candidates):

@@ -8,7 +8,7 @@ from geoai_qgis.engine.ground.values import is_marked
 from geoai_qgis.engine.ground.words import fold
 from geoai_qgis.engine.guided.clues import FIRM, LIKELY, Clues, position_of
 from geoai_qgis.engine.guided.menu import Menu
-from geoai_qgis.engine.guided.search import Option
+from geoai_qgis.engine.guided.option import Option
 from geoai_qgis.protocol.answers import Finding
 from geoai_qgis.protocol.text import tr
 
@@ -75,7 +75,7 @@ def _guesses(option: Option, menu: Menu) -> Iterator[Finding]:
         and option.result.shape.geometry in ("line", "polygon")
     ):
         message = tr("Features that lie only partly inside are included.")
-        yield Finding("two_readings", "note", message, follow_up="Only those entirely inside")
+        yield Finding("two_readings", "note", message, follow_up=tr("Only those entirely inside"))
     rivals = {field for other in menu.options if other.cost <= option.cost + _TIE for field in other.guesses}
     for field in option.guesses:
         message = tr("The request names no field for this, so {field} was taken.", field=field)

@@ -12,7 +12,7 @@ from functools import cache
 from itertools import pairwise
 
 from geoai_qgis.engine.ground.words import split
-from geoai_qgis.engine.guided.search import Option
+from geoai_qgis.engine.guided.option import Option
 from geoai_qgis.protocol.home import resource_folder
 
 #: In an example, [a layer], {a field} and <a quantity> are marked, so that only the wording around them is compared.

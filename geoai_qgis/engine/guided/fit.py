@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
 from geoai_qgis.engine.ground.mentions import Cue, Quantity
 from geoai_qgis.engine.guided.clues import AGAINST, STEP, UNCUED, UNUSUAL, position_of
+from geoai_qgis.engine.guided.operands import Operand
 from geoai_qgis.engine.guided.phrases import Phrase
 from geoai_qgis.engine.guided.roles import role_cost
 from geoai_qgis.engine.guided.slots import Context, Fill
@@ -25,15 +25,15 @@ def fit(phrase: Phrase, context: Context, fills: Mapping[str, Fill]) -> Fit:
     cues = clues.cued(*phrase.cues)
     quantity = fills["distance"].quantity if "distance" in fills else None
     turned, against = _sense(phrase, context, quantity)
-    operands = [layer, *([other] if other else [])]
+    parts: list[Operand | Fill] = [layer, *([other] if other else []), *fills.values()]
     uses = frozenset({cue.at.start for cue in _explained(phrase, context)} | turned | _brought(phrase, context))
-    uses = uses.union(*(part.uses for part in (*operands, *fills.values())))
+    uses = uses.union(*(part.uses for part in parts))
     cued = (
         bool(cues or not phrase.cues or turned - clues.negations)
         or (phrase.cuts and layer.zone)  # a zone is a piece of ground: one cuts it, and does not select it
         or ("key" in fills and other is not None and other.shape.geometry == "none")  # a table can only be joined
     )
-    cost = STEP + phrase.cost + sum(part.cost for part in (*operands, *fills.values()))
+    cost = STEP + phrase.cost + sum(part.cost for part in parts)
     cost += AGAINST * against + _reach(context, cues) + _support(phrase, context, cues, cued)
     cost += role_cost(phrase, clues, layer, other) if other else 0
     cost += _distance(phrase, context, quantity) if quantity else 0
@@ -52,7 +52,7 @@ def _support(phrase: Phrase, context: Context, cues: list[Cue], cued: bool) -> f
 def _brought(phrase: Phrase, context: Context) -> set[int]:
     """The mentions of fields that a join brings along, as in "add the parish name"."""
     other = context.other
-    if not (other and other.subject and [op for op, _ in phrase.steps] in (["spatial_join"], ["nearest"], ["join"])):
+    if not (other and other.subject and phrase.ops in (("spatial_join",), ("nearest",), ("join",))):
         return set()
     beside = [mention for mention in context.clues.fields if abs(mention.at.start - other.subject.at.stop) <= 3]
     return {mention.at.start for mention in beside if any(layer in other.layers for layer, _ in mention.fields)}
@@ -62,7 +62,7 @@ def _explained(phrase: Phrase, context: Context) -> list[Cue]:
     cues = context.clues.cued(*phrase.cues, *phrase.explains)
     if "size" in (*phrase.cues, *phrase.explains):
         cues = [cue for cue in cues if not {"max", "min"} & set(cue.intents)]  # "biggest" wants more than a measure
-    if re.search("{statistic}|{order}", phrase.says):  # such a cue is used by the slot that it fills
+    if "statistic" in phrase.slots or "order" in phrase.slots:  # such a cue is used by the slot that it fills
         cues = [
             cue
             for cue in cues

@@ -13,8 +13,8 @@ from geoai_qgis.engine.ground import ground
 from geoai_qgis.engine.guided.doubts import doubts
 from geoai_qgis.engine.guided.examples import nearest_examples
 from geoai_qgis.engine.guided.menu import build_menu
+from geoai_qgis.engine.guided.option import Option
 from geoai_qgis.engine.guided.refusals import refusal
-from geoai_qgis.engine.guided.search import Option
 from geoai_qgis.engine.guided.sentinels import without_sentinels
 from geoai_qgis.engine.layers.profile import Profile
 from geoai_qgis.operations.definition import Catalogue
@@ -71,7 +71,7 @@ class GuidedForm:
             raise Rejected(tr("The model's reply is none of the plans that it was offered."))
         self._chosen.append(option)
         if option.cost > self._trust:
-            raise Rejected(tr("The plan “{plan}” does not fit the wording of the request.", plan=said))
+            raise Rejected(tr("The model chose a plan that does not fit the wording of the request."))
         steps, notes = without_sentinels(option.steps, self._profiles)
         return Draft(Plan(steps), option.relation, (*doubts(option, self._menu), *notes))
 

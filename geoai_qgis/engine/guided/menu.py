@@ -10,8 +10,9 @@ from geoai_qgis.engine.ground import Grounding
 from geoai_qgis.engine.guided.clues import STEP, UNCUED, Clues, find_clues
 from geoai_qgis.engine.guided.corrections import corrections
 from geoai_qgis.engine.guided.operands import Operand, Operands, shape_after
+from geoai_qgis.engine.guided.option import Option
 from geoai_qgis.engine.guided.phrases import PHRASES, phrase_for
-from geoai_qgis.engine.guided.search import Option, Search
+from geoai_qgis.engine.guided.search import Search
 from geoai_qgis.engine.layers.profile import Profile
 from geoai_qgis.engine.plans import validate
 from geoai_qgis.operations.definition import NUMERIC, Catalogue

@@ -1,16 +1,20 @@
 # ruff: noqa: E501 (a table, one phrase a line)
 """The sentences in which a small model may answer, and the catalogue steps that each stands for.
 
-A `{slot}` is filled from the request (see `slots.py`). In a step, `{it}` is the result of the step before, and
+A `{slot}` is filled from the request (see `slots/`); `{slot:text}` has a default. In a step, `{it}` is the result of the step before, and
 `{added}` the field that this result last gained.
 """
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from geoai_qgis.operations.definition import Operation
+
+SLOT = re.compile(r"\{(\w+)(?:([.:])(\w+))?\}")
 
 Template = tuple[str, dict[str, Any]]
 
@@ -26,6 +30,15 @@ class Phrase:
     layer: tuple[str, ...] = ()  # geometry types, where the phrase is narrower than its operations
     other: tuple[str, ...] = ()
     cost: float = 0.0
+
+    @cached_property
+    def ops(self) -> tuple[str, ...]:
+        return tuple(op for op, _ in self.steps)
+
+    @cached_property
+    def slots(self) -> tuple[str, ...]:
+        found = (match[1] for match in SLOT.finditer(self.says + str(self.steps)) if match[2] != ":")
+        return tuple(dict.fromkeys(slot for slot in found if slot not in ("layer", "other", "it", "added")))
 
     @property
     def rare(self) -> bool:
@@ -83,6 +96,7 @@ SELECTING = (
     _phrase("keep {layer} with {size}", "{layer}_kept", _on("measure", unit="{size.unit}"), _on("filter", "{it}", where="{size}"), explains="size"),
     _phrase("select {layer} within {distance} of {other}", "{layer}_near_{other}", _both("near", **_NEAR, keep="within"), negative=False, explains="near"),
     _phrase("select {layer} more than {distance} from {other}", "{layer}_away_from_{other}", _both("near", **_NEAR, keep="beyond"), negative=True, explains="near"),
+    _phrase("select {layer} {band} from {other}", "{layer}_around_{other}", _both("near", distance="{band}", keep="within"), _on("near", "{it}", other="{other}", distance="{band.inner}", keep="beyond"), negative=False),
     _phrase("select {layer} in {other}", "{layer}_in_{other}", _both("by_location", relation="intersects"), cues="inside touch", negative=False, other=_AREA),
     _phrase("select {layer} entirely inside {other}", "{layer}_inside_{other}", _both("by_location", relation="inside"), cues="entirely", explains="inside contain", negative=False, layer=_CUT, other=_AREA),
     _phrase("select {layer} that touch {other}", "{layer}_meeting_{other}", _both("by_location", relation="intersects"), cues="touch contain", negative=False, layer=_CUT, other=_CUT),

@@ -2,76 +2,29 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
-from functools import cache
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import product
-from typing import Any
 
-from geoai_qgis.engine.guided.clues import AGAINST, FAINT, FIRM, STEP, UNCUED, UNUSUAL, Clues
-from geoai_qgis.engine.guided.fit import fit
-from geoai_qgis.engine.guided.operands import Operand, Operands, fresh, shape_after
+from geoai_qgis.engine.guided.clues import AGAINST, FAINT, FIRM, LIKELY, STEP, UNCUED, UNUSUAL, Clues
+from geoai_qgis.engine.guided.fit import Fit, fit
+from geoai_qgis.engine.guided.moves import Move
+from geoai_qgis.engine.guided.operands import Operand, Operands
+from geoai_qgis.engine.guided.option import Option
 from geoai_qgis.engine.guided.phrases import SHOWING, Phrase
-from geoai_qgis.engine.guided.slots import FILLERS, Context, Fill
-from geoai_qgis.operations.definition import NUMERIC, Shape
-from geoai_qgis.protocol.answers import Relation
+from geoai_qgis.engine.guided.slots import FILLERS, Context
 from geoai_qgis.protocol.plans import Step
 
 DEEPEST = 6
 BEAM = 30
 _WHOLE_ANSWERS = ("select {layer}", "copy {layer}")
-_SLOT = re.compile(r"\{(\w+)(?:([.:])(\w+))?\}")
-
-
-@dataclass(frozen=True)
-class Option:
-    """A plan, whole or in the making, and the sentences that say it."""
-
-    sentences: tuple[str, ...] = ()
-    phrases: tuple[str, ...] = ()
-    steps: tuple[Step, ...] = ()
-    result: Operand | None = None
-    used: frozenset[int] = frozenset()
-    cost: float = 0.0
-    relation: Relation = "new"
-    guesses: tuple[str, ...] = ()  # fields that the request does not name
-    uncued: tuple[str, ...] = ()  # sentences that no word of the request points to
-    anchor: int = -1  # the place in the request of the last step's own words
-
-    @property
-    def sentence(self) -> str:
-        return ", then ".join(self.sentences)
-
-
-@cache
-def _slots(says: str, steps: str) -> tuple[str, ...]:
-    found = (match[1] for match in _SLOT.finditer(says + steps) if match[2] != ":")
-    return tuple(dict.fromkeys(slot for slot in found if slot not in ("layer", "it", "added")))
-
-
-def _filled(template: Any, values: Mapping[str, Any]) -> Any:
-    if isinstance(template, list):
-        return [_filled(item, values) for item in template]
-    if isinstance(template, dict):
-        return {key: _filled(item, values) if key != "value" else item for key, item in template.items()}
-    if not isinstance(template, str):
-        return template
-
-    def value(match: re.Match[str]) -> Any:
-        return values.get(match[1], match[3]) if match[2] == ":" else values.get(match[0][1:-1], match[0])
-
-    if whole := _SLOT.fullmatch(template):
-        return _filled(value(whole), {"added": values["added"]}) if isinstance(value(whole), list) else value(whole)
-    return _SLOT.sub(lambda match: str(value(match)), template)
 
 
 class Search:
     def __init__(self, clues: Clues, operands: Operands, phrases: Sequence[Phrase], slack: float) -> None:
-        self.clues, self.builder, self.slack = clues, operands, slack
+        self.clues, self.builder, self.phrases, self.slack = clues, operands, phrases, slack
         self.operands = operands.of_request(clues)
-        self.phrases = [(phrase, _slots(phrase.says, str(phrase.steps))) for phrase in phrases]
 
     def total(self, option: Option) -> float:
         return option.cost + self.clues.left(option.used)
@@ -100,152 +53,83 @@ class Search:
         return kept[:BEAM]
 
     def _grow(self, option: Option) -> Iterator[Option]:
-        result = option.result
+        for move in self._moves(option):
+            fitted = fit(move.phrase, move.context, move.fills)
+            if self._adds_something(option, move, fitted) and (made := move.made(option.steps, self.builder)):
+                yield self._longer(option, move, fitted, *made)
+
+    def _moves(self, option: Option) -> Iterator[Move]:
         read = {value for step in option.steps for value in step.args.values() if isinstance(value, str)}
-        fresh_ones = others = [o for o in self.operands if not o.uses & option.used and (o.uses or o.name not in read)]
+        unused = [o for o in self.operands if not o.uses & option.used and (o.uses or o.name not in read)]
         shown = bool(option.phrases) and self.builder.catalogue[option.steps[-1].op].acts_on_map
-        for phrase, slots in self.phrases:
-            if shown and phrase not in SHOWING:
-                continue
+        for phrase in SHOWING if shown else self.phrases:
             if option.uncued and phrase.cues and not self.clues.cued(*phrase.cues):
                 continue
-            pairs: list[tuple[Operand, Operand | None]]
-            if "other" not in slots:
-                repeats = option.phrases == (phrase.says,)  # "buffer the roads by 20 m and the rivers by 50 m"
-                pairs = [(result, None)] if result else []
-                pairs += [
-                    (replace(o, cost=o.cost + UNUSUAL * repeats), None) for o in fresh_ones if repeats or not result
-                ]
-            elif result:
-                pairs = [pair for o in others for pair in ((result, o), (o, result))]
-            else:
-                pairs = [(a, b) for a in others for b in others if a.name != b.name and not a.uses & b.uses]
-            for layer, other in pairs:
-                if layer.shape.geometry in (phrase.layer or (layer.shape.geometry,)) and not (
-                    other and phrase.other and other.shape.geometry not in phrase.other
-                ):
-                    context = Context(self.clues, self.builder.profiles, option.used, layer, other)
-                    names = [slot for slot in slots if slot != "other"]
-                    for fills in product(*(list(FILLERS[slot](context)) for slot in names)):
-                        if (
-                            longer := self._extend(option, phrase, context, dict(zip(names, fills, strict=True)))
-                        ) is not None:
-                            yield longer
+            for layer, other in _pairs(option, phrase, unused):
+                context = Context(self.clues, self.builder.profiles, option.used, layer, other)
+                for fills in product(*(list(FILLERS[slot](context)) for slot in phrase.slots)):
+                    move = Move(phrase, context, dict(zip(phrase.slots, fills, strict=True)))
+                    yield from [move] if _sensible(move, option) else []
 
-    def _extend(self, option: Option, phrase: Phrase, context: Context, fills: Mapping[str, Fill]) -> Option | None:
-        layer, other = context.layer, context.other
-        named = [fill.value for slot, fill in fills.items() if slot in ("field", "by", "name")]
-        claims = [position for fill in fills.values() for position in fill.uses]
-        if len(set(named)) < len(named) or ("operand" in fills and len(set(claims)) < len(claims)):
-            return None
-        if phrase.says.endswith(("{filter}", "{unwanted}")) and layer is not option.result:
-            return None
-        if not phrase.steps and (not layer.steps or layer is option.result):
-            return None
-        fitted = fit(phrase, context, fills)
-        new = fitted.uses - option.used
-        if (
-            option.sentences
-            and not any(self.clues.weights.get(position, 0) > FAINT for position in new)
-            and not _hinted(phrase, self.clues, new)
-        ):
-            return None
-        needed = any(self.clues.weights.get(position, 0) >= FIRM for position in new - layer.uses)
+    def _adds_something(self, option: Option, move: Move, fitted: Fit) -> bool:
+        """A further step needs a word of its own. One that no word asks for must be all that could be meant."""
+        weights, new = self.clues.weights, fitted.uses - option.used
+        weighty = any(weights.get(position, 0) > FAINT for position in new)
+        if option.sentences and not weighty and not _hinted(move.phrase, self.clues, new):
+            return False
+        needed = any(weights.get(position, 0) >= FIRM for position in new - move.context.layer.uses)
         alone = not option.sentences and not self.clues.missing(option.used | fitted.uses, FIRM)
-        if not fitted.cued and "operand" in fills:
-            return None
-        if not fitted.cued and (option.uncued or not (needed or alone)):
-            return None  # a step that no word asks for is offered only where it is all that could be meant
-        steps = self._steps(option, phrase, context, fills)
-        if steps is None:
-            return None
-        own = [
-            position
-            for position in new - layer.uses - (other.uses if other else frozenset())
-            if self.clues.weights.get(position, 0) >= UNCUED
-        ]
-        anchor = min(own, default=max(new, default=option.anchor))
-        texts = {"layer": layer.text, "other": other.text if other else ""} | {
-            slot: fill.text for slot, fill in fills.items()
-        }
-        sentence = _SLOT.sub(lambda match: texts[match[1]], phrase.says).replace("each them", "each of them")
+        return fitted.cued or ((needed or alone) and not option.uncued and "operand" not in move.fills)
+
+    def _longer(self, option: Option, move: Move, fitted: Fit, steps: tuple[Step, ...], result: Operand) -> Option:
+        new = fitted.uses - option.used
+        own = new.difference(*(operand.uses for operand in move.operands))
+        anchor = min(
+            (at for at in own if self.clues.weights.get(at, 0) >= LIKELY), default=max(new, default=option.anchor)
+        )
+        out_of_order = anchor < option.anchor and not move.phrase.frames
         return Option(
-            (*option.sentences, sentence),
-            (*option.phrases, phrase.says),
-            steps[0],
-            steps[1],
+            (*option.sentences, move.sentence),
+            (*option.phrases, move.phrase.says),
+            steps,
+            result,
             option.used | fitted.uses,
-            option.cost
-            + fitted.cost
-            + 0.4 * (anchor < option.anchor and not phrase.frames)
-            + _after(option, phrase, steps[0], self.clues),
+            option.cost + fitted.cost + STEP * out_of_order + _after(option, move.phrase, steps, self.clues),
             option.relation,
-            (*option.guesses, *(fill.guess for fill in fills.values() if fill.guess)),
-            option.uncued if fitted.cued else (*option.uncued, sentence),
+            (*option.guesses, *(fill.guess for fill in move.fills.values() if fill.guess)),
+            option.uncued if fitted.cued else (*option.uncued, move.sentence),
             anchor,
         )
 
-    def _steps(
-        self, option: Option, phrase: Phrase, context: Context, fills: Mapping[str, Fill]
-    ) -> tuple[tuple[Step, ...], Operand] | None:
-        layer, other = context.layer, context.other
-        operands = [layer, *([other] if other else [])]
-        steps = [*option.steps, *(step for operand in operands for step in operand.steps if step not in option.steps)]
-        shapes: dict[str, Shape] = {operand.name: operand.shape for operand in operands}
-        values = {slot: fill.value for slot, fill in fills.items()}
-        values |= {f"{slot}.{part}": value for slot, fill in fills.items() for part, value in fill.parts.items()}
-        values |= {"layer": layer.name, "other": other.name if other else "", "it": layer.name, "added": layer.added}
-        if self.clues.grounding.new_names:
-            values["new"] = self.clues.grounding.new_names[0].text
-        wanted = phrase.name.format(layer=layer.stem, other=other.stem if other else "")
-        for index, (op, template) in enumerate(phrase.steps):
-            args = _filled(template, values)
-            if (
-                op == "measure"
-                and len(phrase.steps) > 1
-                and "summarize" in dict(phrase.steps)
-                and steps
-                and steps[-1].op == "buffer"
-            ):
-                name = fresh(f"{layer.stem}_merged", {*self.builder.taken, *(step.name for step in steps)})
-                steps.append(Step("dissolve", {"layer": args["layer"]}, name))  # overlaps count once in a total
-                shapes[name], args["layer"] = replace(layer.shape, fields=()), name
-            shape = shape_after(op, args, shapes, self.builder.catalogue)
-            if shape is None:
-                return None
-            last = index == len(phrase.steps) - 1
-            source = other if other and args.get("layer") == other.name else layer
-            name = fresh(
-                wanted if last else f"{source.stem}_{op}", {*self.builder.taken, *(step.name for step in steps)}
-            )
-            steps.append(Step(op, args, name))
-            before = shapes[args["layer"]].fields if "layer" in args else ()
-            if (
-                shape.fields
-                and shape.fields[-1] not in before
-                and shape.fields[-1][1] in NUMERIC
-                and op not in _BORROWING
-            ):
-                values["added"] = shape.fields[-1][0]
-            shapes[name], values["it"] = shape, name
-        shape = shapes[values["it"]]
-        layers = layer.layers | (
-            other.layers if other and any(op in (*_BORROWING, "nearest") for op, _ in phrase.steps) else frozenset()
-        )
-        added = values["added"] if values["added"] in dict(shape.fields) and not phrase.cuts else ""
-        stem = wanted if "_by_" in phrase.name else layer.stem
-        zone = any(step.name == values["it"] and step.op == "buffer" for step in steps) or (layer.zone and not added)
-        return tuple(steps), Operand("them", values["it"], shape, layers, stem, added=added, zone=zone)
+
+def _pairs(option: Option, phrase: Phrase, unused: Sequence[Operand]) -> list[tuple[Operand, Operand | None]]:
+    """What the phrase could act on. After the first step, one of the two is the result so far."""
+    result = option.result
+    pairs: list[tuple[Operand, Operand | None]]
+    if "{other}" not in phrase.says:
+        repeats = option.phrases == (phrase.says,)  # "buffer the roads by 20 m and the rivers by 50 m"
+        pairs = [(result, None)] if result else []
+        pairs += [(replace(o, cost=o.cost + UNUSUAL * repeats), None) for o in unused if repeats or not result]
+    elif result:
+        pairs = [pair for operand in unused for pair in ((result, operand), (operand, result))]
+    else:
+        pairs = [(a, b) for a in unused for b in unused if a.name != b.name and not a.uses & b.uses]
+
+    def suits(operand: Operand | None, geometries: tuple[str, ...]) -> bool:
+        return not (operand and geometries) or operand.shape.geometry in geometries
+
+    return [(layer, other) for layer, other in pairs if suits(layer, phrase.layer) and suits(other, phrase.other)]
 
 
-_BORROWING = (
-    "join",
-    "spatial_join",
-    "intersect",
-    "union",
-    "merge",
-    "symmetric_difference",
-)  # of another layer's fields
+def _sensible(move: Move, option: Option) -> bool:
+    layer, fills = move.context.layer, move.fills
+    fields = [fill.value for slot, fill in fills.items() if slot in ("field", "by", "name")]
+    claims = [position for fill in fills.values() for position in fill.uses] if "operand" in fills else []
+    if len(set(fields)) < len(fields) or len(set(claims)) < len(claims):
+        return False
+    if "filter" in fills or "unwanted" in fills:
+        return layer is option.result
+    return bool(move.phrase.steps or (layer.steps and layer is not option.result))
 
 
 def _hinted(phrase: Phrase, clues: Clues, new: frozenset[int]) -> bool:
@@ -268,18 +152,13 @@ def _after(option: Option, phrase: Phrase, steps: Sequence[Step], clues: Clues) 
     """The cost of a phrase, given the step before it."""
     last = option.steps[-1].op if option.sentences and option.steps else ""
     whole = any(clues.grounding.scan.plays(cue.at.start - 1, "relative") for cue in clues.cued("touch"))
-    totals = [op for op, _ in phrase.steps] == ["measure", "summarize"]
+    totals = phrase.ops == ("measure", "summarize")
     if totals and last in ("near", "by_location") and not whole:
         return UNCUED  # the length of road in an area is that of its parts, not of every road that enters it
-    if (
-        last in ("filter", "top")
-        and "{key}" in str(phrase.steps)
-        and option.result
-        and option.result.shape.geometry == "none"
-    ):
+    if last in ("filter", "top") and "key" in phrase.slots and option.result and option.result.shape.geometry == "none":
         return 2 * AGAINST  # a join keeps every feature, so narrowing the table first narrows nothing
     if _contradicts(option.steps, steps):
         return AGAINST
-    if last == "measure" and (phrase.cuts or (phrase.steps and phrase.steps[-1][0] == "summarize")):
+    if last == "measure" and (phrase.cuts or phrase.ops[-1:] == ("summarize",)):
         return AGAINST  # a size is stale once the feature is cut, and a total has a phrase of its own
     return 0.0

@@ -1,0 +1,133 @@
+"""Slots for fields, and for the formulas and join keys made of them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+
+from geoai_qgis.engine.ground.comparisons import is_date, is_numeric
+from geoai_qgis.engine.ground.words import name_keys
+from geoai_qgis.engine.guided.clues import is_id, position_of
+from geoai_qgis.engine.guided.formulas import conversions, formulas, quoted
+from geoai_qgis.engine.guided.operands import Operand, key_between
+from geoai_qgis.engine.guided.slots.fill import GUESS, Context, Fill
+from geoai_qgis.engine.guided.slots.quantities import numbers
+from geoai_qgis.operations.definition import NUMERIC
+
+
+def mentioned(context: Context, operand: Operand, fits: Callable[[str], bool]) -> Iterator[Fill]:
+    seen = set()
+    for mention in context.clues.fields:
+        name = next((name for layer, name in mention.fields if layer in operand.layers and fits(name)), None)
+        if (
+            name
+            and is_id(name)
+            and not mention.sure
+            and not context.clues.grounding.scan.plays(mention.at.start - 1, "by")
+        ):
+            continue
+        if name and name not in seen and mention.at.start < context.clues.grounding.replaced_from:
+            seen.add(name)
+            same = [m for m in context.clues.fields if m is mention or m.fields[0][1] == name]
+            is_subject = any(position_of(subject) == mention.at.start for subject in context.clues.grounding.subjects)
+            if mention.at.start not in operand.uses:
+                yield Fill(
+                    mention.text,
+                    name,
+                    frozenset(m.at.start for m in same),
+                    0.6 * is_subject + 0.5 * (mention.at.start in context.used),
+                )
+
+
+def numeric(context: Context, operand: Operand | None) -> Iterator[Fill]:
+    if operand is None:
+        return
+    known = {f.name: f for f in context.known_fields(operand)}
+    names = [
+        name for name, kind in operand.shape.fields if kind in NUMERIC or (name in known and is_numeric(known[name]))
+    ]
+    named = list(mentioned(context, operand, names.__contains__))
+    yield from named
+    if operand.added:
+        yield Fill(
+            name_keys(operand.added)[0], operand.added, cost=0.5 * any(not fill.uses <= context.used for fill in named)
+        )
+    elif not named and context.clues.grounding.unknown:
+        yield from (Fill(name, name, cost=GUESS, guess=name) for name in names if not is_id(name))
+
+
+def category(context: Context, text_only: bool = False) -> Iterator[Fill]:
+    known = {f.name: f for f in context.known_fields(context.layer)}
+    named = list(
+        mentioned(
+            context,
+            context.layer,
+            lambda name: (
+                name in known and not (text_only and is_numeric(known[name]) and (known[name].distinct or 0) > 8)
+            ),
+        )
+    )
+    scan = context.clues.grounding.scan
+    for fill in named:
+        grouping = any(scan.plays(at - 1, "by") or scan.plays(at - 2, "by") for at in fill.uses)
+        yield replace(fill, cost=fill.cost + 0.7 * (not grouping and is_numeric(known[fill.value])))
+
+
+def name_field(context: Context) -> Iterator[Fill]:
+    """A field to label or to group by: one that the request names, or else the one that names the features."""
+    names = dict(context.layer.shape.fields)
+    yield from mentioned(context, context.layer, names.__contains__)
+    texts = [
+        f for f in context.known_fields(context.layer) if f.type == "text" and not is_numeric(f) and not is_date(f)
+    ]
+    if texts:
+        best = max(texts, key=lambda f: ("name" in f.name.lower(), not is_id(f.name), f.distinct or 0))
+        scan = context.clues.grounding.scan
+        said = [index for index in context.clues.grounding.unknown if scan.lexicon.alike(scan.words[index].key, "name")]
+        yield Fill(best.name, best.name, frozenset(said), 0.3)
+
+
+def all_fields(context: Context) -> Iterator[Fill]:
+    named = [
+        fill
+        for fill in mentioned(context, context.layer, dict(context.layer.shape.fields).__contains__)
+        if not fill.cost
+    ]
+    if named:
+        yield Fill(
+            ", ".join(f.text for f in named), [f.value for f in named], frozenset().union(*(f.uses for f in named))
+        )
+
+
+def coordinate(context: Context, *names: str) -> Iterator[Fill]:
+    for known in context.known_fields(context.layer):
+        if is_numeric(known) and not set(names).isdisjoint(name_keys(known.name)):
+            named = [m.at.start for m in context.clues.fields if any(name == known.name for _, name in m.fields)]
+            yield Fill(known.name, known.name, frozenset(named))
+
+
+def operand_of_formula(context: Context) -> Iterator[Fill]:
+    for fill in numeric(context, context.layer):
+        if fill.uses:
+            first = all(m.at.start >= min(fill.uses) for m in context.clues.fields if m.at.start not in context.used)
+            yield Fill(fill.text, quoted(fill.value), fill.uses, 0.5 * first)
+    yield from (Fill(fill.text, str(fill.value), fill.uses) for fill in numbers(context, None))
+
+
+def formula(context: Context) -> Iterator[Fill]:
+    clues = context.clues
+    for found in (*formulas(clues, context.layer), *conversions(clues, context.layer)):
+        name = found.name or next((name.text for name in clues.grounding.new_names), "result")
+        yield Fill(clues.grounding.scan.text(found.at), found.expression, frozenset(found.at), parts={"name": name})
+
+
+def key(context: Context) -> Iterator[Fill]:
+    wanted = {name for mention in context.clues.fields if mention.sure for _, name in mention.fields}
+    for ours in sorted(context.layer.layers):
+        for theirs in sorted(context.other.layers if context.other else ()):
+            pair = key_between(context.profiles[ours], context.profiles[theirs], wanted) if ours != theirs else None
+            if pair and pair[0] in dict(context.layer.shape.fields):
+                named = [m.at.start for m in context.clues.fields if any(name in pair for _, name in m.fields[:2])]
+                table_first = context.layer.shape.geometry == "none" != context.profiles[theirs].geometry
+                yield Fill(pair[0], pair[0], frozenset(named), 2.0 * table_first, {"other": pair[1]})
+                return

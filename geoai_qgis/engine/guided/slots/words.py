@@ -1,0 +1,36 @@
+"""Slots that single words fill: a statistic, an order, a file name."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+
+from geoai_qgis.engine.guided.slots.fill import Context, Fill
+
+_STATISTICS = {"total": ("total", "sum"), "mean": ("average", "mean"), "median": ("median", "median"),
+               "max": ("maximum", "max"), "min": ("minimum", "min")}  # fmt: skip
+
+
+def statistic(context: Context) -> Iterator[Fill]:
+    cues = context.clues.cued(*_STATISTICS)
+    for cue in cues:
+        intent = next(intent for intent in cue.intents if intent in _STATISTICS)
+        same = frozenset(other.at.start for other in cues if intent in other.intents)
+        yield Fill(*_STATISTICS[intent], same, 0.4 * (intent in ("max", "min")))
+    if not context.clues.cued("total"):
+        yield Fill("total", "sum", cost=0.6)
+
+
+def cued(context: Context, choices: Mapping[str, tuple[str, str]]) -> Iterator[Fill]:
+    for intent, (text, value) in choices.items():
+        yield from (Fill(text, value, frozenset([cue.at.start])) for cue in context.clues.cued(intent)[:1])
+
+
+def either(context: Context, intent: str, if_cued: str, otherwise: str) -> list[Fill]:
+    return [Fill("", if_cued if context.clues.cued(intent) else otherwise)]
+
+
+def literal(context: Context, kind: str) -> Iterator[Fill]:
+    for index, word in enumerate(context.clues.grounding.scan.words):
+        if word.kind == kind and index not in context.used:
+            value = word.raw if kind == "file" else f"{word.raw[:4].upper()}:{word.raw[4:].strip(' :')}"
+            yield Fill(word.raw, value, frozenset([index]))
