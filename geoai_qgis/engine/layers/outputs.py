@@ -58,7 +58,7 @@ def store_output(output: Output, folder: Path) -> tuple[tuple[Output, ...], tupl
         message = tr(
             "The result cannot be written in {folder}: {reason}. Free some space or choose another workspace.",
             folder=folder,
-            reason=getattr(error, "strerror", None) or error,
+            reason=getattr(error, "strerror", None) or str(error).rpartition("failed: ")[2],  # GDAL quotes its SQL
         )
         raise GeoAIError(message) from error
     if len(stored) > 1:

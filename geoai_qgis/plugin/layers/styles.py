@@ -44,6 +44,7 @@ _NO_VALUE = -1e30
 _MOST_CATEGORIES = 40
 #: Classes come from this many features at most, since they are read on the main thread.
 _MOST_READ = 4000
+_RUN = 7  # neighbouring features share a page of their file, so a sample is read in runs
 
 
 def style_result(layer: QgsVectorLayer, number: int) -> None:
@@ -138,7 +139,8 @@ def _values(layer: QgsVectorLayer, field: str) -> tuple[list[Any], bool]:
     features = []
     if count > _MOST_READ:
         # Ids usually count up from one. Spread over them, the sample is fair to a sorted layer.
-        spread = QgsFeatureRequest(request).setFilterFids(list(range(1, count, 2 * count // _MOST_READ + 1)))
+        starts = range(1, count, 2 * _RUN * count // _MOST_READ + 1)
+        spread = QgsFeatureRequest(request).setFilterFids([start + n for start in starts for n in range(_RUN)])
         features = list(layer.getFeatures(spread))
     complete = count <= _MOST_READ
     if len(features) < _MOST_READ // 10:
