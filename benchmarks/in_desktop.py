@@ -12,7 +12,7 @@ from qgis.core import QgsApplication, QgsProject
 from qgis.PyQt.QtCore import QModelIndex, Qt
 from qgis.utils import iface, plugins
 
-from benchmarks.workloads import HUGE, LARGE, SMALL, WORKLOADS, data_file, equals, result_file, step
+from benchmarks.workloads import LARGE, SMALL, WORKLOADS, data_file, equals, result_file, step
 from tests.support.processes import descendants
 from tests.support.waiting import pause, wait_until
 from tools import desktop
@@ -37,7 +37,7 @@ def measure(folder: str, cases: list[tuple[str, int]], measures: list[str]) -> N
         from benchmarks import native
 
         QgsProject.instance().clear()
-        found["native"] = native.measure([case for case in cases if case[1] < HUGE], Path(folder))
+        found["native"] = native.measure(cases, Path(folder))
     Path(folder, "desktop.json").write_text(json.dumps(found))
     desktop.leave(0)
 
@@ -94,7 +94,7 @@ def _stalls(analyst, largest: int) -> dict[str, float]:
         "colours": ("Colour the places by price", [step("color_graduated", "places", field="price")]),
         "highlighting": ("Highlight the bakery places", [bakeries, step("highlight", "bakeries")]),
     }
-    analyst.open([data_file("places", size)])
+    analyst.open([data_file("places", largest)])
     return stalls | {name: analyst.ask(*request)["stall"] for name, request in on_the_map.items()}
 
 

@@ -59,13 +59,11 @@ def _worst(ratios: dict[tuple[str, int], float], pick=max) -> str:
 
 def _comparisons(runs: dict) -> Iterator[Row]:
     ours, native, plain = runs["geoai"], runs["native"], runs["plain"]
-    if native:
-        size = max(size for _, size in native)
-        gains = {case: _seconds(run) / _seconds(ours[case]) for case, run in native.items() if case[1] == size}
+    if gains := {case: _seconds(run) / _seconds(ours[case]) for case, run in native.items() if case[1] == LARGE}:
         mean = geometric_mean(gains.values())
         figure = f"{mean:.2f} times as fast; least {_worst(gains, min)}"
         met = mean >= 3 and min(gains.values()) >= 1
-        yield f"Against native QGIS at {size:,}, geometric mean", "3 times as fast, slower on none", figure, met
+        yield f"Against native QGIS at {LARGE:,}, geometric mean", "3 times as fast, slower on none", figure, met
     for size in sorted({size for _, size in plain}):
         # A smaller layer is read while it is described, so there the time before Run has to count.
         span, note = (_seconds, "") if size >= LARGE else (_whole, ", time before Run included")

@@ -29,7 +29,9 @@ def main() -> int:
     cases = [(name, size) for size in sizes for name in options.workloads if size <= WORKLOADS[name].largest]
     if not cases:
         sys.exit("None of these workloads is run at that size. Choose within or count, or a smaller size.")
-    for_other_measures = [(name, size) for name in ("count", "within") for size in (SMALL, min(sizes[-1], LARGE))]
+    for_other_measures = [
+        (name, size) for name in ("count", "within") for size in (SMALL, min(sizes[-1], LARGE), sizes[-1])
+    ]
     _in_engine("Generating any missing data", "benchmarks.data", "write_missing", cases + for_other_measures)
     with tempfile.TemporaryDirectory(prefix="geoai-bench-") as folder:
         found = _in_desktop(Path(folder), cases, sorted(measures))
@@ -37,10 +39,11 @@ def main() -> int:
             found["plain"], meter = _in_engine("Plain GeoPandas", "benchmarks.plain", "measure", cases, folder)
             for run in found["plain"]:
                 run["mb"] = meter.peak(run["start"], run["end"]) - meter.at(run["start"])
+        print(report(found), flush=True)
+        if not measures & {"native", "plain"}:
+            return 0
         differences, _ = _in_engine("Comparing results", "benchmarks.compare", "differences", cases, folder)
-    print(report(found))
-    if measures & {"native", "plain"}:
-        print("\n" + "\n".join(differences or ["All results are equal."]))
+    print("\n" + "\n".join(differences or ["All results are equal."]))
     return 1 if differences else 0
 
 
