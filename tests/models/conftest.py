@@ -37,11 +37,10 @@ def closed_address():
 
 
 @pytest.fixture(autouse=True)
-def isolated(monkeypatch, closed_address):
-    """No test may find the developer's own Ollama or keys, or wait through a real back-off."""
+def isolated(monkeypatch):
+    """No test may find the developer's own keys, or wait through a real back-off."""
     for name in list(os.environ):
         if name.endswith(("_API_KEY", "_API_BASE", "_BASE_URL")) and not name.startswith("GEOAI"):
             monkeypatch.delenv(name)
-    monkeypatch.setenv("OLLAMA_HOST", closed_address)
     monkeypatch.setattr(model, "FIRST_PAUSE", 0.001)
     monkeypatch.setattr(model, "_refused", defaultdict(set))

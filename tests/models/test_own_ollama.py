@@ -6,18 +6,21 @@ import signal
 import subprocess
 import sys
 import threading
-import time
 from pathlib import Path
 
 import pytest
 
+from geoai_qgis.engine.conversation import Conversation, Options
 from geoai_qgis.engine.form import Prompt
+from geoai_qgis.engine.layers import from_frames
 from geoai_qgis.engine.models import ModelFault, open_model
 from geoai_qgis.engine.models.local.server import own_server
 from geoai_qgis.engine.models.tokens import estimate_tokens
 from geoai_qgis.protocol.errors import Stopped
 from geoai_qgis.protocol.host import Host
-from geoai_qgis.protocol.settings import ModelProfile
+from geoai_qgis.protocol.settings import ModelProfile, Settings
+from tests.support import village
+from tests.support.processes import descendants, eventually, running
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="processes are followed through /proc")
 
@@ -44,7 +47,8 @@ input()
 
 
 @pytest.fixture
-def model(geoai_home):
+def model(geoai_home, monkeypatch, closed_address):
+    monkeypatch.setenv("OLLAMA_HOST", closed_address)  # no Ollama is running, so ours starts
     KEPT.mkdir(parents=True, exist_ok=True)
     (geoai_home / "models").symlink_to(KEPT)
     model = open_model(PROFILE)
@@ -53,36 +57,15 @@ def model(geoai_home):
     own_server.stop()
 
 
-def descendants(pid):
-    children = [
-        int(child) for task in Path(f"/proc/{pid}/task").iterdir() for child in (task / "children").read_text().split()
-    ]
-    return [*children, *(deeper for child in children for deeper in descendants(child))]
-
-
 def all_end(pids):
-    def alive(pid):
-        try:
-            return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0] != "Z"
-        except OSError:
-            return False
-
-    deadline = time.monotonic() + 30
-    while any(map(alive, pids)) and time.monotonic() < deadline:
-        time.sleep(0.05)
-    return not any(map(alive, pids))
+    return eventually(lambda: not any(map(running, pids)))
 
 
-def test_the_real_model_follows_the_schema_and_outlives_a_crash_and_a_stop(model, host):
+def test_the_real_model_follows_the_schema_and_outlives_a_stop(model, host):
     exchange = model.complete(PROMPT, host)
     reply = json.loads(exchange.reply)
     assert list(reply) == ["z", "a"] and reply["z"] in ("teal", "mauve") and reply["a"] in (41, 43)
     assert exchange.tokens_in <= model.count_tokens(PROMPT) <= exchange.tokens_in + 5
-
-    server, *runners = descendants(own_server._process._tether.pid)
-    os.kill(server, signal.SIGKILL)
-    assert all_end(runners)
-    assert model.complete(PROMPT, host).reply == exchange.reply
 
     reading = descendants(own_server._process._tether.pid)
     threading.Timer(0.3, host.stop.set).start()
@@ -90,6 +73,25 @@ def test_the_real_model_follows_the_schema_and_outlives_a_crash_and_a_stop(model
         model.complete(Prompt(({"role": "user", "content": "one two " * 3500},)), host)
     assert all_end(reading)
     assert model.complete(PROMPT, Host()).reply == exchange.reply
+
+
+@pytest.mark.parametrize("victim", ["server", "runner"])
+def test_a_conversation_gets_its_answer_although_the_model_is_killed_in_mid_reply(model, victim):
+    killed = []
+
+    class Killer(Host):
+        def stream(self, text):
+            if not killed:
+                server, *runners = descendants(own_server._process._tether.pid)
+                killed.extend(runners)  # they must not outlive their server
+                for pid in [server] if victim == "server" else runners:
+                    os.kill(pid, signal.SIGKILL)
+
+    layers = from_frames([("schools", village.schools(), "")])
+    conversation = Conversation(layers, Settings((PROFILE,)), host=Killer(), options=Options(in_process=True))
+    answer = conversation.ask("How many schools are there?")
+    assert (answer.status, answer.message, [output.value for output in answer.outputs]) == ("ok", "", [6])
+    assert answer.exchanges[0].reply != answer.exchanges[-1].reply and all_end(killed)
 
 
 def test_a_second_process_has_its_own_ollama_which_ends_when_that_process_is_killed(model):

@@ -95,6 +95,13 @@ def test_the_schema_reaches_ollama_byte_for_byte(ollama, host, name):
     assert (exchange.reply, exchange.tokens_in) == ("{}", 9)
 
 
+@pytest.mark.parametrize("ending", [[], [{"error": "an error was encountered while running the model"}]])
+def test_a_reply_that_breaks_off_is_asked_for_again_with_its_schema(ollama, host, ending):
+    ollama.tags, ollama.endings = [SMOL], [ending]
+    open_model(ModelProfile()).complete(Prompt(({"role": "user", "content": "u"},), SCHEMA), host)
+    assert [request.get("format") for request in ollama.sent("chat")] == [SCHEMA, SCHEMA]
+
+
 def test_an_overlong_prompt_never_reaches_ollama(ollama, host):
     ollama.tags = [SMOL]
     with pytest.raises(ModelFault, match="too long"):

@@ -12,6 +12,7 @@ class OllamaServer(LoopbackServer):
         self.pullable = []
         self.files = {}  # Hugging Face's, by name
         self.blobs = {}
+        self.endings = []  # for the next replies: the lines that take the place of the last one
         self.requests = []
         super().__init__(_Handler)
 
@@ -55,4 +56,6 @@ class _Handler(JsonHandler):
                 {"model": tag, "message": {"role": "assistant", "content": "{}"}, "done": False},
                 {"model": tag, "message": {"role": "assistant", "content": ""}, **end},
             ]
+            if owner.endings:
+                lines[-1:] = owner.endings.pop(0)
         self.wfile.write("".join(json.dumps(line) + "\n" for line in lines).encode())

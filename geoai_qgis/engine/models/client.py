@@ -74,7 +74,8 @@ def _take(chunk: Any, reply: Reply, host: Host) -> None:
 
 
 async def _read(litellm: Any, arguments: dict[str, Any], chunks: queue.SimpleQueue[Any]) -> None:
-    if arguments["model"].startswith("ollama_chat/"):
+    ollama = arguments["model"].startswith("ollama_chat/")
+    if ollama:
         # For a model that it has no price for, litellm would ask whatever listens on Ollama's default port.
         free = dict.fromkeys(("input_cost_per_token", "output_cost_per_token"), 0)
         litellm.model_cost.setdefault(arguments["model"], {"litellm_provider": "ollama_chat", "mode": "chat", **free})
@@ -82,6 +83,9 @@ async def _read(litellm: Any, arguments: dict[str, Any], chunks: queue.SimpleQue
     try:
         async for chunk in stream:
             chunks.put(chunk)
+        # If the stream ends early, litellm makes up the reason "stop", and half a program may well run.
+        if ollama and not (stream.received_finish_reason or stream.intermittent_finish_reason):
+            raise EOFError("the reply broke off")
     finally:
         await stream.aclose()
 

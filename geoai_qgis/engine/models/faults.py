@@ -72,6 +72,7 @@ _SIGNS: tuple[tuple[Kind, str], ...] = (
     ("credit", r"insufficient.quota|credit balance"),
     ("wrong_key", r"api.key.(not valid|invalid)|(missing|invalid|incorrect) [\w -]{0,12}api.key|missing credentials"),
     ("unknown_model", r"model.{0,80}(not.found|does not exist)|(invalid|unknown|not a valid) model"),
+    ("server", r"unexpected response from Ollama"),  # an error within a reply, which litellm gives the status 400
 )
 _STATUSES: dict[int, Kind] = {
     401: "wrong_key", 402: "credit", 403: "forbidden", 404: "unknown_model", 408: "stall", 413: "too_long", 429: "busy",
