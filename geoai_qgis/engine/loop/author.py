@@ -84,8 +84,9 @@ class Author:
 
     def _choose_form(self) -> Form:
         scene, brief, mode = self._scene, self._brief, self._mode()
-        if self.model.guided and mode != "code":
-            # It builds its menu from the values, but sends only the user's words and the names of layers and fields.
+        # A menu is built from the words that the request shares with the data. Only the model can translate others.
+        if self.model.guided and mode != "code" and not brief.grounding.needs_translating:
+            # It reads the values, but sends only the user's words and the names of layers and fields.
             return GuidedForm(brief.request, brief.profiles, brief.history, scene.catalogue)
         terms = Terms(
             mode,
