@@ -1,12 +1,9 @@
-"""What grounding, the schema, the examples and the checks each add to a small model's score.
-
-GEOAI_MODEL=local:smollm2 python benchmarks/ablation.py SUITE.json [VARIANT ...]
-"""
+"""What grounding, the schema, the examples and the checks each add to the score of the model in GEOAI_MODEL."""
 
 from __future__ import annotations
 
+import argparse
 import json
-import sys
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -61,12 +58,21 @@ def changed(variant: str) -> Iterator[None]:
         yield
 
 
-def main(suite: str, *variants: str) -> None:
-    for variant in variants or VARIANTS:
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("suite")
+    parser.add_argument("variants", nargs="*", default=VARIANTS, help=", ".join(VARIANTS))
+    parser.add_argument("--every", type=int, default=1, help="take only every Nth case; no-grounding is slow")
+    arguments = parser.parse_args()
+    if unknown := set(arguments.variants) - set(VARIANTS):
+        parser.error(f"no such variant: {', '.join(unknown)}")
+    suite = load_suite(arguments.suite)
+    suite = replace(suite, cases=suite.cases[:: arguments.every])
+    for variant in arguments.variants:
         with changed(variant):
-            *_, evaluation = evaluate(load_suite(suite), load_settings(), Host())
+            *_, evaluation = evaluate(suite, load_settings(), Host())
         print(variant, dict(Counter(case.verdict for case in evaluation.cases)), flush=True)
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    main()

@@ -93,6 +93,8 @@ def test_a_selection_is_a_layer_of_its_own():
     chosen = replace(VALLEY[2], name="selected_lakes", title="selected lakes", selection_of="lakes")
     subjects = ground("lakes within 60 m of the selected lake", [*VALLEY, chosen]).subjects
     assert [subject.layers for subject in subjects] == [("lakes",), ("selected_lakes",)]
+    assert ground("buffer the selection by 5 m", [*VALLEY, chosen]).layers == ("selected_lakes",)
+    assert ground("select dry wells, then copy the selection", [*VALLEY, chosen]).layers == ("wells",)
 
 
 @pytest.mark.parametrize(

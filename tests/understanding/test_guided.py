@@ -138,6 +138,11 @@ def test_what_no_plan_can_answer_is_declined_with_the_reason(request_, word):
         form_for(request_).prompt([])
 
 
+def test_a_request_with_too_much_in_it_is_declined():
+    with pytest.raises(Unclear, match="several steps"):
+        form_for("buffer wells by 1 m, lakes by 2 m and roads by 3 m. " * 3)
+
+
 def test_a_description_that_matches_nothing_is_doubted():
     draft = form_for("buffer the haunted lakes by 5 m").read(reply("buffer lakes by 5 m"))
     assert [(finding.severity, "haunted" in finding.message) for finding in draft.findings] == [("doubt", True)]

@@ -6,6 +6,8 @@ import difflib
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import cache
+from itertools import pairwise
 
 from geoai_qgis.engine.ground.lexicon import Lexicon
 from geoai_qgis.engine.ground.mentions import FieldMention, LayerMention, Scan
@@ -44,7 +46,7 @@ def mend_typos(scan: Scan, profiles: Sequence[Profile], known: set[str]) -> tupl
     names = {key for profile in profiles for key in name_keys(profile.title)}
     layer_words = [key for key in names if len(key) >= 4]
     names |= {key for profile in profiles for field in profile.fields for key in name_keys(field.name)}
-    targets = sorted(
+    targets = (
         names
         | known
         | {
@@ -62,9 +64,10 @@ def mend_typos(scan: Scan, profiles: Sequence[Profile], known: set[str]) -> tupl
             return word
         near = [
             other
-            for other in (targets if len(word.raw) > 4 else sorted(names))
+            for other in (targets if len(word.raw) > 4 else names)
             if other[0] == key[0] and abs(len(other) - len(key)) <= 1
         ]
+        near.sort()
         close = [other for other in near if sorted(other) == sorted(key)] or difflib.get_close_matches(
             key, near, 1, 0.85
         )
@@ -153,18 +156,30 @@ def find_layers(scan: Scan, profiles: Sequence[Profile]) -> list[LayerMention]:
         mentions.append(LayerMention(at, scan.text(at), tuple(m[1].name for m in best), best[0][2], best[0][3]))
     selections = tuple(profile.name for profile in profiles if profile.selection_of)
     if selections and not any(set(mention.layers) & set(selections) for mention in mentions):
-        spots = [range(i, i + 1) for i in range(len(scan.words)) if scan.plays(i, "selected")][:1]
-        earlier = bool(spots) and any(mention.at.start < spots[0].start for mention in mentions)
-        mentions += [LayerMention(at, scan.text(at), selections, False, not earlier) for at in spots]
+        for index in [index for index in range(len(scan.words)) if scan.plays(index, "selected")][:1]:
+            # In "select the wells, then copy the selection", it is the request's own.
+            yardstick = scan.plays(index - 1 - scan.plays(index - 1, "the"), "from", "in")
+            if yardstick or all(mention.at.start > index for mention in mentions):
+                at = range(index, index + 1)
+                mentions.append(LayerMention(at, scan.text(at), selections, sure=False, whole=True))
     return mentions
 
 
 def find_fields(scan: Scan, profiles: Sequence[Profile]) -> list[FieldMention]:
     """Candidates, which may overlap each other and other mentions."""
     scored: dict[range, dict[tuple[str, str], float]] = {}
+    said = {word.key for word in scan.words if word.kind != "mark"}
+    said |= {a.key + b.key for a, b in pairwise(scan.words)} | {key for w in scan.words for key in name_keys(w.raw)}
+
+    @cache
+    def echoed(part: str) -> bool:  # most fields of a large project share no word with the request
+        return any(likeness(word, part, scan.lexicon) for word in said)
+
     for profile in profiles:
         for field in profile.fields:
-            for name in filter(None, (field.name, field.alias)):
+            for name in (
+                n for n in (field.name, field.alias) if any(map(echoed, name_keys(n))) or "".join(name_keys(n)) in said
+            ):
                 parts, telling = set(name_keys(name)), _telling(name, scan.lexicon)
                 for at, matched in _runs(scan, name):
                     plain = all(scan.words[i].key in scan.lexicon.common for i in at)

@@ -22,7 +22,7 @@ class ValueIndex:
     by_word: dict[str, list[tuple[str, ...]]]
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=20_000)
 def _index(values: tuple[Any, ...]) -> ValueIndex:
     index = ValueIndex({}, {})
     for value in values:
@@ -178,13 +178,26 @@ def _partial(place: _Place) -> Reading | None:
     )
 
 
+def _possible_words(scan: Scan, spans: Sequence[tuple[str, ...]]) -> set[str]:
+    """A value that matches holds one of these, so most fields of a large project need no closer look."""
+    words = {part for parts in spans for part in parts}
+    properties = scan.lexicon.properties
+    kinds = {kind for word in words for kind in properties.of(word)}
+    synonyms = {phrase[0] for phrase, meanings in properties.meanings.items() if not kinds.isdisjoint(meanings)}
+    codes = {word[:length] for word in words for length in range(3, len(word))}
+    return words | synonyms | codes | {"".join(parts) for parts in spans if len(parts) == 2}
+
+
 def find_values(
     scan: Scan, profiles: Sequence[Profile], layers: Sequence[LayerMention], fields: Sequence[FieldMention]
 ) -> list[Filter]:
     """Candidates, which may overlap each other and other mentions."""
     spans = [(at, parts) for at, parts in _spans(scan) if parts and not scan.plays(at.stop, "equals")]
     found: dict[range, list[Reading]] = {}
+    said = _possible_words(scan, [parts for _, parts in spans])
     for profile, field, index in _texts(profiles):
+        if said.isdisjoint(index.by_word):
+            continue
         for at, parts in (span for span in spans if len(span[1]) <= 2 or span[1][0] in index.by_word):
             place = _Place(scan, at, parts, profile, field, index, layers, fields)
             values = _spelled(place)

@@ -25,7 +25,7 @@ from geoai_qgis.protocol.text import tr
 EXAMPLES = 6
 #: How much worse than the best fit the model's choice may be before it is sent back. Each word that grounding cannot
 #: place widens it: the less that code understands of a request, the more is left to the model.
-TRUST, TRUST_PER_UNKNOWN_WORD, WIDEST_TRUST = 0.35, 0.35, 1.05
+TRUST, TRUST_PER_UNKNOWN_WORD, WIDEST_TRUST = 0.15, 0.3, 0.75
 
 
 class GuidedForm:

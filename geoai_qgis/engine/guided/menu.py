@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from geoai_qgis.engine.form import Rejected
+from geoai_qgis.engine.form import Rejected, Unclear
 from geoai_qgis.engine.ground import Grounding
 from geoai_qgis.engine.guided.clues import STEP, UNCUED, Clues, find_clues
 from geoai_qgis.engine.guided.corrections import corrections
@@ -17,8 +17,10 @@ from geoai_qgis.engine.layers.profile import Profile
 from geoai_qgis.engine.plans import validate
 from geoai_qgis.operations.definition import NUMERIC, Catalogue
 from geoai_qgis.protocol.plans import Plan
+from geoai_qgis.protocol.text import tr
 
 LONGEST = 40
+MOST_MENTIONS = 10  # of layers and numbers
 #: How much worse than the best fit a plan may be and still be offered: enough for another operation or the opposite
 #: sense, which are the model's to choose.
 SLACK = 3.5
@@ -34,6 +36,8 @@ class Menu:
 def build_menu(grounding: Grounding, profiles: Sequence[Profile], previous: Plan | None, catalogue: Catalogue) -> Menu:
     custom = [operation for operation in catalogue.values() if operation.code]
     clues = find_clues(grounding, custom, follows=previous is not None)
+    if len(grounding.subjects) + len(grounding.quantities) > MOST_MENTIONS:
+        raise Unclear(tr("That is more than this model can plan at once. Ask for it in several steps."))
     earlier = tuple(previous.steps) if previous else ()
     builder = Operands(profiles, catalogue, [step.name for step in earlier])
     search = Search(clues, builder, [*PHRASES, *filter(None, map(phrase_for, custom))], SLACK)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import product
+from itertools import islice, product
 
 from geoai_qgis.engine.guided.clues import AGAINST, FAINT, FIRM, LIKELY, STEP, UNCUED, UNUSUAL, Clues
 from geoai_qgis.engine.guided.fit import Fit, fit
@@ -18,6 +18,7 @@ from geoai_qgis.protocol.plans import Step
 
 DEEPEST = 6
 BEAM = 30
+MOST_MOVES = 4000  # tried at one depth, the most promising chains first: it bounds the time that any request takes
 _WHOLE_ANSWERS = ("select {layer}", "copy {layer}")
 
 
@@ -34,7 +35,8 @@ class Search:
         found: list[Option] = []
         frontier, best = list(starts), float("inf")
         for _ in range(DEEPEST):
-            grown = [longer for option in frontier for longer in self._grow(option) if longer.cost <= best + self.slack]
+            moves = islice(((option, move) for option in frontier for move in self._moves(option)), MOST_MOVES)
+            grown = [longer for pair in moves for longer in self._grown(*pair) if longer.cost <= best + self.slack]
             grown.sort(key=self.total)
             found += grown
             best = min([best, *map(self.total, grown[:1])])
@@ -52,11 +54,10 @@ class Search:
                 kept += [option] if alike[option.used] <= 3 else []
         return kept[:BEAM]
 
-    def _grow(self, option: Option) -> Iterator[Option]:
-        for move in self._moves(option):
-            fitted = fit(move.phrase, move.context, move.fills)
-            if self._adds_something(option, move, fitted) and (made := move.made(option.steps, self.builder)):
-                yield self._longer(option, move, fitted, *made)
+    def _grown(self, option: Option, move: Move) -> Iterator[Option]:
+        fitted = fit(move.phrase, move.context, move.fills)
+        if self._adds_something(option, move, fitted) and (made := move.made(option.steps, self.builder)):
+            yield self._longer(option, move, fitted, *made)
 
     def _moves(self, option: Option) -> Iterator[Move]:
         read = {value for step in option.steps for value in step.args.values() if isinstance(value, str)}
