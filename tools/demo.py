@@ -73,7 +73,7 @@ def run_example(*sources: str) -> None:
         size = output.value if output.kind == "value" else f"{output.kind} of {output.rows} rows"
         lines.append(f"Result: {output.name}, {size}")
     lines += [f"Status: {answer.status} {answer.message}", f"Picture: {PICTURE if saved else 'could not be saved'}"]
-    _leave("\n".join(filter(None, lines)), 0 if saved and answer.status in ("ok", "needs_review") else 1)
+    _leave("\n".join(filter(None, lines)), 0 if saved and answer.succeeded else 1)
 
 
 def _leave(report: str, status: int) -> None:

@@ -12,6 +12,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, NoReturn
 
+from geoai_qgis.plugin.inherited import inherited_variables
 from tools.environments import ROOT
 
 PLUGIN = "geoai_qgis"
@@ -47,8 +48,9 @@ QTimer.singleShot(0, _start)
 
 def run_in_engine(*arguments: str, **options: Any) -> subprocess.CompletedProcess[str]:
     """The engine's Python has the libraries that QGIS's lacks, and must not be pointed at QGIS's."""
-    clean = {name: value for name, value in os.environ.items() if not name.startswith(("PYTHON", "PROJ_", "GDAL_"))}
-    return subprocess.run([os.environ["GEOAI_PYTHON"], *arguments], env=clean, cwd=ROOT, text=True, **options)
+    return subprocess.run(
+        [os.environ["GEOAI_PYTHON"], *arguments], env=inherited_variables(), cwd=ROOT, text=True, **options
+    )
 
 
 def make_profile(folder: Path, settings: Mapping[str, str] | None = None) -> None:

@@ -48,7 +48,7 @@ def take(target: str, *town: str) -> None:
         user.send(request)
         card = user.finish(seen)
         print(f"{request}: {card.turn.answer.status} {card.turn.answer.message}", file=sys.__stdout__, flush=True)
-        if not card.turn.succeeded:
+        if not card.turn.answer.succeeded:
             desktop.leave(1)
         save(name, widget)
 

@@ -4,20 +4,18 @@ from __future__ import annotations
 
 import collections
 import contextlib
-import os
 import queue
 import subprocess  # nosec B404 - the engine is a child process by design
 import threading
 from collections.abc import Iterator, Mapping
 from typing import IO, Optional, cast
 
+from geoai_qgis.plugin.inherited import inherited_variables
 from geoai_qgis.protocol.errors import GeoAIError
 from geoai_qgis.protocol.launch import command_line, detached
 from geoai_qgis.protocol.text import language, tr
 from geoai_qgis.protocol.wire import BadMessage, Message, Wire
 
-#: QGIS sets these for its own Python, GDAL and PROJ. The engine has other versions of all three.
-_QGIS_ONLY = ("PYTHON", "PROJ_", "GDAL_", "GEOTIFF_")
 _EXIT_SECONDS = 6.0
 
 Inbox = queue.SimpleQueue[Optional[Message]]  # None: the engine has gone
@@ -25,11 +23,10 @@ Inbox = queue.SimpleQueue[Optional[Message]]  # None: the engine has gone
 
 class EngineProcess:
     def __init__(self, python: str, environment: Mapping[str, str]) -> None:
-        inherited = {name: value for name, value in os.environ.items() if not name.upper().startswith(_QGIS_ONLY)}
         try:
             self._process = subprocess.Popen(  # nosec B603 - the engine's interpreter, fixed arguments, no shell
                 command_line(python, "geoai_qgis.engine.server"),
-                env={**inherited, **environment, "GEOAI_LANGUAGE": language()},
+                env={**inherited_variables(), **environment, "GEOAI_LANGUAGE": language()},
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.PIPE,

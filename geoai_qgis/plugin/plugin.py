@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Optional
 from qgis.core import Qgis, QgsApplication, QgsProject, QgsSettings
 from qgis.PyQt.QtCore import Qt, QTimer
 from qgis.PyQt.QtGui import QIcon
-from qgis.PyQt.QtWidgets import QAction
+from qgis.PyQt.QtWidgets import QAction, QMenu
 
 from geoai_qgis.plugin.chat import PROJECT_ENTRY
 from geoai_qgis.protocol.home import PACKAGE
@@ -17,12 +17,11 @@ from geoai_qgis.protocol.text import tr, use_language
 if TYPE_CHECKING:
     from qgis.gui import QgisInterface
 
-    from geoai_qgis.plugin.chat.project_chats import ProjectChats
     from geoai_qgis.plugin.gui.dock import ChatDock
     from geoai_qgis.plugin.processing import Provider
 
 NAME = "GeoAI Chat"
-_SHOWN_BEFORE = "GeoAI/dock_shown"
+_LEFT_OPEN = "GeoAI/dock_open"  # absent until the dock is first shown
 
 
 class GeoAIPlugin:
@@ -31,7 +30,6 @@ class GeoAIPlugin:
     def __init__(self, iface: Optional[QgisInterface]) -> None:
         self.iface: QgisInterface = iface
         self.dock: Optional[ChatDock] = None
-        self._chats: Optional[ProjectChats] = None
         self._provider: Optional[Provider] = None
         self._has_gui = False
         use_language(QgsApplication.instance().translation() or QgsApplication.locale())
@@ -66,22 +64,17 @@ class GeoAIPlugin:
         QgsProject.instance().readProject.connect(self._adopt_chats)
         self._has_gui = True
         self._adopt_chats()
+        just_installed = iface.mainWindow().isVisible()  # at QGIS's start, plugins load before the window shows
+        if QgsSettings().value(_LEFT_OPEN, just_installed, type=bool):
+            self._shown_dock()
 
     def open(self) -> ChatDock:
-        """Show the dock. The first time, this also starts the engine."""
-        if self.dock is None:
-            from geoai_qgis.plugin.gui.dock import ChatDock
-
-            self.dock = ChatDock(self.iface, self._project_chats())
-            self.iface.addDockWidget(Qt.DockWidgetArea.RightDockWidgetArea, self.dock)
-            self.iface.mainWindow().restoreDockWidget(self.dock)
-            if not QgsSettings().contains(_SHOWN_BEFORE):  # after that, its width is the user's to choose
-                QgsSettings().setValue(_SHOWN_BEFORE, True)
-                QTimer.singleShot(0, self.dock.widen)
-            self.dock.visibilityChanged.connect(self.action.setChecked)
-        self.dock.setUserVisible(True)
-        self.dock.setFocus()
-        return self.dock
+        """Show the dock, and start the engine."""
+        dock = self._shown_dock()
+        dock.setUserVisible(True)
+        dock.setFocus()
+        dock.wake()
+        return dock
 
     def unload(self) -> None:
         if self._has_gui:
@@ -89,22 +82,44 @@ class GeoAIPlugin:
         if self._provider is not None:
             QgsApplication.processingRegistry().removeProvider(self._provider)
             self._provider = None
-        if client := sys.modules.get("geoai_qgis.plugin.client"):  # if it was never imported, nothing runs
+        # What was never imported has nothing to close.
+        if chats := sys.modules.get("geoai_qgis.plugin.chat.project_chats"):
+            chats.close_project_chats()
+        if client := sys.modules.get("geoai_qgis.plugin.client"):
             client.close_shared_client()
+
+    def _shown_dock(self) -> ChatDock:
+        """Made when it is first wanted, in the place where it was left."""
+        if self.dock is None:
+            from geoai_qgis.plugin.chat.project_chats import project_chats
+            from geoai_qgis.plugin.gui.dock import ChatDock
+
+            self.dock = ChatDock(self.iface, project_chats())
+            window = self.iface.mainWindow()
+            if window.restoreDockWidget(self.dock):  # adding it first would make the window forget that place
+                for menu in window.findChildren(QMenu, "mPanelMenu"):
+                    menu.addAction(self.dock.toggleViewAction())
+            else:
+                self.iface.addDockWidget(Qt.DockWidgetArea.RightDockWidgetArea, self.dock)
+            if not QgsSettings().contains(_LEFT_OPEN):  # after that, its width is the user's to choose
+                QgsSettings().setValue(_LEFT_OPEN, True)
+                QTimer.singleShot(0, self.dock.widen)
+            self.dock.visibilityChanged.connect(self.action.setChecked)
+            self.dock.show()
+            self.action.setChecked(True)
+        return self.dock
 
     def _remove_gui(self) -> None:
         iface = self.iface
         self._has_gui = False
         QgsProject.instance().readProject.disconnect(self._adopt_chats)
         if self.dock is not None:
+            QgsSettings().setValue(_LEFT_OPEN, not self.dock.isHidden())
             self.dock.shut_down()
             iface.removeDockWidget(self.dock)
             self.dock.setParent(None)
             self.dock.deleteLater()
             self.dock = None
-        if self._chats is not None:
-            self._chats.close()
-            self._chats = None
         iface.unregisterOptionsWidgetFactory(self._options)
         iface.deregisterLocatorFilter(self.locator)
         iface.removeCustomActionForLayerType(self.layer_action)
@@ -124,11 +139,6 @@ class GeoAIPlugin:
     def _adopt_chats(self, *_document: object) -> None:
         """A project's chats have to follow it when it is saved elsewhere, even if the dock is never opened."""
         if QgsProject.instance().readEntry(*PROJECT_ENTRY)[1]:
-            self._project_chats()
+            from geoai_qgis.plugin.chat.project_chats import project_chats
 
-    def _project_chats(self) -> ProjectChats:
-        from geoai_qgis.plugin.chat.project_chats import ProjectChats
-
-        if self._chats is None:
-            self._chats = ProjectChats(QgsProject.instance())
-        return self._chats
+            project_chats()

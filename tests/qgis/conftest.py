@@ -1,5 +1,6 @@
 """A real QGIS application with Processing, in a profile that is thrown away."""
 
+import gc
 import os
 import shutil
 import sys
@@ -38,8 +39,26 @@ def qgis_app():
     if client:
         client.close_shared_client()
     QgsApplication.taskManager().cancelAll()
+    gc.collect()  # a layer that is collected after QGIS has ended crashes the process
     app.exitQgis()
     shutil.rmtree(PROFILE, ignore_errors=True)
+
+
+@pytest.fixture(scope="session")
+def town_files(tmp_path_factory):
+    from tools import sample_project
+
+    return {path.stem: path for path in sample_project.write_town(tmp_path_factory.mktemp("town"))}
+
+
+@pytest.fixture
+def town(project, town_files):
+    """Three layers of the sample town, in the project."""
+    from qgis.core import QgsVectorLayer
+
+    layers = {name: QgsVectorLayer(str(town_files[name]), name) for name in ("districts", "roads", "schools")}
+    project.addMapLayers(list(layers.values()))
+    return layers
 
 
 @pytest.fixture
@@ -47,6 +66,9 @@ def project(qgis_app):
     """The application's project, empty before and after the test."""
     from qgis.core import QgsProject
 
+    from geoai_qgis.plugin.chat.project_chats import close_project_chats
+
     QgsProject.instance().clear()
     yield QgsProject.instance()
+    close_project_chats()
     QgsProject.instance().clear()

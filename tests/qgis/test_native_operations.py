@@ -2,13 +2,12 @@
 
 import json
 import math
-import os
 import random
-import subprocess
-from pathlib import Path
 
 import pytest
-from qgis.core import QgsFeature, QgsGeometry, QgsVectorLayer
+from qgis.core import Qgis, QgsFeature, QgsGeometry, QgsVectorLayer
+
+from tools.desktop import run_in_engine
 
 X, Y = 500_000, 5_000_000
 
@@ -162,14 +161,8 @@ def folder(qgis_app, tmp_path_factory):
             feature.setGeometry(QgsGeometry.fromWkt(shape))
             layer.dataProvider().addFeature(feature)
         processing.run("native:savefeatures", {"INPUT": layer, "OUTPUT": str(folder / f"{name}.gpkg")})
-    foreign = ("PYTHON", "PROJ_", "GDAL_")
-    subprocess.run(
-        [os.environ["GEOAI_PYTHON"], "-m", "tests.support.run_operations", str(folder)],
-        input=json.dumps({name: given[:3] for name, given in CASES.items()}).encode(),
-        env={key: value for key, value in os.environ.items() if not key.startswith(foreign)},
-        cwd=Path(__file__).parents[2],
-        check=True,
-    )
+    cases = json.dumps({name: given[:3] for name, given in CASES.items()})
+    run_in_engine("-m", "tests.support.run_operations", str(folder), input=cases, check=True)
     return folder
 
 
@@ -197,6 +190,8 @@ def test_an_operation_agrees_with_qgis(name, folder):
             return [located(item) for item in value]
         return str(folder / f"{value[1:]}.gpkg") if str(value).startswith("@") else value
 
+    if name == "nearest" and Qgis.QGIS_VERSION_INT // 100 == 340:
+        pytest.skip("QGIS 3.40.3 joins point 56 to a line 172 m away, although the other line is 165 m away")
     *_, algorithm, parameters, fields, compare = CASES[name]
     output = str(folder / "saved.gpkg") if name == "copy" else "memory:"
     native = processing.run(algorithm, {**{k: located(v) for k, v in parameters.items()}, "OUTPUT": output})["OUTPUT"]

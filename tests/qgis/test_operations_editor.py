@@ -1,7 +1,5 @@
 """The editor of the user's own operations, with the real engine behind it."""
 
-import os
-
 import pytest
 from qgis.core import QgsFeature, QgsGeometry, QgsVectorLayer
 from qgis.PyQt.QtCore import Qt
@@ -60,8 +58,6 @@ def test_an_operation_is_written_tested_saved_switched_off_exported_and_made_fro
     dialog.test_button.click()
     assert settled(dialog).startswith("It gave a layer of 3 features.")
     assert names(dialog) == ["square_buffer"]
-    if os.environ.get("GEOAI_SCREENSHOTS"):
-        dialog.grab().save(os.path.join(os.environ["GEOAI_SCREENSHOTS"], "operations.png"))
 
     dialog.list.item(0).setCheckState(Qt.CheckState.Unchecked)
     settled(dialog)

@@ -11,7 +11,7 @@ from qgis.gui import QgsLocatorWidget
 from qgis.PyQt import sip
 from qgis.PyQt.QtCore import QEvent, Qt
 from qgis.PyQt.QtTest import QTest
-from qgis.PyQt.QtWidgets import QAction, QApplication, QDockWidget, QWidget
+from qgis.PyQt.QtWidgets import QAction, QApplication, QDockWidget, QMenu, QWidget
 
 from tests.support.dock import COUNT_REQUEST, results, schools_in
 from tests.support.processes import descendants, running
@@ -99,6 +99,23 @@ def visit(report, *town):
     iface.addVectorLayer(next(path for path in town if "rivers" in path), "rivers", "ogr")
     begin("Buffer the rivers by 10 m")
     seen["running at exit"] = engine_processes()
+    iface.addDockWidget(Qt.DockWidgetArea.LeftDockWidgetArea, user.dock)
+    _quit(report, seen)
+
+
+def come_back(report):
+    """The next start of QGIS. It notes where the dock is, and where it opens if it is closed, and closes it."""
+    plugin, window = utils.plugins["geoai_qgis"], utils.iface.mainWindow()
+    pause(300)
+    seen = {"shown": plugin.dock is not None and plugin.dock.isVisible(), "processes": descendants(os.getpid())}
+    dock = plugin.open()
+    seen["on the left"] = window.dockWidgetArea(dock) == Qt.DockWidgetArea.LeftDockWidgetArea
+    seen["among the panels"] = dock.toggleViewAction() in window.findChild(QMenu, "mPanelMenu").actions()
+    dock.close()
+    _quit(report, seen)
+
+
+def _quit(report, seen):
     Path(report).write_text(json.dumps(seen))
-    project.setDirty(False)
-    iface.actionExit().trigger()
+    QgsProject.instance().setDirty(False)
+    utils.iface.actionExit().trigger()

@@ -83,10 +83,13 @@ class DockConversation(QObject):
     def reply(self, question: Question, value: object, switch_off: str = "") -> None:
         question.reply(value)
         if switch_off:
-            try:
-                change_settings(**{switch_off: False})
-            except GeoAIError as error:
-                self.warned.emit(str(error))
+            self.switch_review(switch_off, False)
+
+    def switch_review(self, setting: str, on: bool) -> None:
+        try:
+            change_settings(**{setting: on})
+        except GeoAIError as error:
+            self.warned.emit(str(error))
 
     def stop(self) -> None:
         if self._task is not None:
@@ -135,22 +138,22 @@ class DockConversation(QObject):
 
     def _answered(self, answer: Answer, parent: str, replacing: Optional[Turn]) -> None:
         self._finish(hand_back=answer.status == "failed" and answer.program is None)
-        if answer.relation == "corrects" and not (replacing and replacing.succeeded):
+        if answer.relation == "corrects" and not (replacing and replacing.answer.succeeded):
             replacing = self.chats.current.last_result(parent)
         turn_id = uuid.uuid4().hex[:12]
         turn = Turn(turn_id, answer, parent, result=replacing.result if replacing else turn_id)
-        if turn.succeeded:
+        if turn.answer.succeeded:
             self.chats.mark_reviewed(turn)
         elif replacing:
             # The answer that was to be replaced stays, so it stays in the history too.
             # If its code came from the project file, the attempt may have failed before that code was shown.
-            parent = replacing.id if replacing.succeeded and parent == replacing.parent else parent
+            parent = replacing.id if replacing.answer.succeeded and parent == replacing.parent else parent
             turn = replace(turn, parent=parent, from_project=replacing.from_project)
         self.chats.current = self.chats.current.added(turn)
         self._set_head(turn)
 
     def _set_head(self, turn: Turn) -> None:
-        chat = self.results.show(self.chats.current, turn) if turn.succeeded else self.chats.current
+        chat = self.results.show(self.chats.current, turn) if turn.answer.succeeded else self.chats.current
         self.chats.set_current(replace(chat, head=turn.id))
 
     def _finish(self, *, hand_back: bool) -> None:

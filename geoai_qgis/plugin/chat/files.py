@@ -13,6 +13,7 @@ from typing import Optional
 from qgis.core import QgsDataProvider, QgsMapLayer, QgsProject
 
 from geoai_qgis.plugin.chat.scratch import Scratch
+from geoai_qgis.plugin.chat.unused import unused_files
 from geoai_qgis.plugin.layers.outline import file_of
 from geoai_qgis.plugin.preferences import current_settings
 from geoai_qgis.protocol.errors import GeoAIError
@@ -24,6 +25,7 @@ class ResultFiles:
         self._project = project
         self._scratch = Scratch()
         self._folders: set[Path] = set()  # only their files are ever copied: a project file can name any path
+        self._spared: list[Path] = []
 
     def workspace(self) -> Path:
         """Where exports land. A relative setting starts from the project's folder."""
@@ -48,8 +50,10 @@ class ResultFiles:
                 layers.setdefault(Path(name), []).append(layer)
         moved = {}
         for path in {*map(Path, paths), *layers}:
-            ours = self._scratch.holds(path) or self._folders.intersection(path.resolve().parents)
-            if not ours or target.resolve() in path.resolve().parents or not path.is_file():
+            if path.parent == target or not path.is_file():
+                continue
+            folders = path.resolve().parents
+            if target.resolve() in folders or not (self._scratch.holds(path) or self._folders.intersection(folders)):
                 continue
             # Changing a layer's source would drop its unsaved edits.
             copy = None if any(layer.isEditable() for layer in layers.get(path, ())) else _copy(path, target)
@@ -61,13 +65,24 @@ class ResultFiles:
             moved[str(path)] = str(copy)
         return moved
 
+    def spare(self, paths: Iterable[str]) -> None:
+        """Keep these scratch files while the plugin runs, although no chat or layer refers to them."""
+        self._spared += map(Path, paths)
+
+    def unused(self, paths: Iterable[str]) -> list[Path]:
+        """The saved project's result files that neither these paths nor any layer or project beside it refer to."""
+        return unused_files(self.results(), self._used(paths), Path(self._project.absolutePath()))
+
     def sweep(self, paths: Iterable[str]) -> None:
         """Delete the scratch files that neither these paths nor the project's layers refer to."""
-        self._scratch.sweep([*map(Path, paths), *self._layer_files()])
+        self._scratch.sweep(self._used(paths))
 
     def close(self) -> None:
         self._scratch.pin(self._layer_files())  # the project may yet be saved, with no plugin to move them
         self._scratch.release()
+
+    def _used(self, paths: Iterable[str]) -> list[Path]:
+        return [*map(Path, paths), *self._layer_files(), *self._spared]
 
     def _layer_files(self) -> list[Path]:
         return [Path(name) for layer in self._project.mapLayers().values() if (name := file_of(layer))]

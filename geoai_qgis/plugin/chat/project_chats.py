@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from pathlib import Path
+from typing import Optional
+
 from qgis.core import QgsProject
 from qgis.PyQt.QtCore import QObject, pyqtSignal
 
@@ -64,6 +67,9 @@ class ProjectChats(QObject):
         self.set_current(Chat())
         self.files.sweep(())
 
+    def unused_files(self) -> list[Path]:
+        return self.files.unused(self._paths())
+
     def is_reviewed(self, turn: Turn) -> bool:
         program = turn.answer.program
         return not turn.from_project or program is None or program.code in self._reviewed
@@ -99,13 +105,12 @@ class ProjectChats(QObject):
 
     def _save(self, *_document: object) -> None:
         """QGIS calls this before it writes the layers, so their new sources are what gets saved."""
-        moved = self.files.gather(self._paths())
-        chats = [chat.with_paths(lambda path: moved.get(path, path)) for chat in (*self.earlier, self.current)]
-        self.earlier, self.current = tuple(chats[:-1]), chats[-1]
-        self._write()
-        if moved:
+        if moved := self.files.gather(self._paths()):
+            chats = [chat.with_paths(lambda path: moved.get(path, path)) for chat in (*self.earlier, self.current)]
+            self.earlier, self.current = tuple(chats[:-1]), chats[-1]
             self.files.sweep(self._paths())
             self.changed.emit()
+        self._write()
 
     def _write(self) -> None:
         if not self.problem:
@@ -113,3 +118,21 @@ class ProjectChats(QObject):
 
     def _paths(self) -> set[str]:
         return {path for chat in (*self.earlier, self.current) for turn in chat.turns for path in turn.paths()}
+
+
+_shared: Optional[ProjectChats] = None
+
+
+def project_chats() -> ProjectChats:
+    """The one keeper of the project's chats and result files, for the dock and the console alike."""
+    global _shared
+    if _shared is None:
+        _shared = ProjectChats(QgsProject.instance())
+    return _shared
+
+
+def close_project_chats() -> None:
+    global _shared
+    chats, _shared = _shared, None
+    if chats is not None:
+        chats.close()

@@ -10,7 +10,7 @@ from qgis.core import QgsProject
 
 from geoai_qgis.plugin.chat import PROJECT_ENTRY
 from geoai_qgis.plugin.chat.turns import Chat
-from geoai_qgis.protocol.codec import Malformed, decode, encode
+from geoai_qgis.protocol.codec import Malformed, decode
 from geoai_qgis.protocol.errors import GeoAIError
 from geoai_qgis.protocol.text import tr
 
@@ -55,8 +55,8 @@ def read_chats(project: QgsProject) -> tuple[Chat, ...]:
 def write_chats(project: QgsProject, chats: Sequence[Chat]) -> None:
     """Paths are written as the project writes its layers', so they follow it to another folder."""
     kept = tuple(_without_exchanges(chat).with_paths(project.writePath) for chat in chats if chat.turns)
-    if kept:
-        project.writeEntry(*PROJECT_ENTRY, json.dumps(encode(_Stored(VERSION, kept))))
+    if kept:  # `vars` gives what `encode` would, several times as fast, and saving holds up the window
+        project.writeEntry(*PROJECT_ENTRY, json.dumps(_Stored(VERSION, kept), default=vars))
     elif project.readEntry(*PROJECT_ENTRY)[1]:
         project.removeEntry(*PROJECT_ENTRY)
 

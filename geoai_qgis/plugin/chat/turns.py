@@ -19,10 +19,6 @@ class Turn:
     from_project: bool = False  # set on reading, whatever the file says
 
     @property
-    def succeeded(self) -> bool:
-        return self.answer.status in ("ok", "needs_review")
-
-    @property
     def runnable(self) -> Answer:
         """The answer to run or export. A project file can pair any plan with any code, so its plan is left out."""
         program = self.answer.program
@@ -57,14 +53,14 @@ class Chat:
 
     def last_result(self, turn_id: str) -> Optional[Turn]:
         """The answer that a correction made after that turn would replace."""
-        return next((turn for turn in reversed(self.leading_to(turn_id)) if turn.succeeded), None)
+        return next((turn for turn in reversed(self.leading_to(turn_id)) if turn.answer.succeeded), None)
 
     def rivals(self, turn: Turn) -> tuple[Turn, ...]:
         """The other versions of this turn's result that are on the map."""
         return tuple(
             other
             for other in self.turns
-            if other.result == turn.result and other.id != turn.id and other.succeeded and not other.replaced
+            if other.result == turn.result and other.id != turn.id and other.answer.succeeded and not other.replaced
         )
 
     def added(self, turn: Turn) -> Chat:

@@ -14,7 +14,9 @@ from qgis.gui import QgisInterface
 from qgis.PyQt.QtWidgets import QAction, QApplication, QFileDialog, QInputDialog, QWidget
 
 from geoai_qgis.plugin.export import console, toolbox
-from geoai_qgis.plugin.export.waiting import TITLE, call, confirm
+from geoai_qgis.plugin.export.trial import trial
+from geoai_qgis.plugin.export.waiting import call
+from geoai_qgis.plugin.gui.messages import TITLE, confirm
 from geoai_qgis.plugin.layers import source_layer_id
 from geoai_qgis.protocol.answers import Answer, Program
 from geoai_qgis.protocol.commands.base import Command
@@ -38,7 +40,7 @@ def answer_actions(
         ("inject", "mIconPythonFile", tr("Inject as a Function…"), keep.inject),
         ("export_script", "mActionFileSaveAs", tr("Export Standalone Script…"), keep.export_script),
     ]
-    has_result = answer.status in ("ok", "needs_review") and bool(answer.outputs)
+    has_result = answer.succeeded and bool(answer.outputs)
     actions = []
     for name, icon, text, do in entries:
         action = QAction(QgsApplication.getThemeIcon(f"/{icon}.svg"), text, parent)
@@ -78,7 +80,7 @@ class _Keep:
         path = toolbox.script_path(title)
         if path.exists():
             self._go_on(tr("The toolbox already has a script “{name}”, in {path}. Replace it?", name=title, path=path))
-        difference = toolbox.trial(text, self._answer, self._program, self._window)
+        difference = trial(text, self._answer, self._program, self._window)
         if difference:
             self._go_on(
                 tr(

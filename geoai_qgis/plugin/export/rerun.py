@@ -9,7 +9,7 @@ from typing import Any, Union
 from qgis import utils
 from qgis.core import QgsProject, QgsVectorLayer
 
-from geoai_qgis.plugin.chat.files import ResultFiles
+from geoai_qgis.plugin.chat.project_chats import project_chats
 from geoai_qgis.plugin.export.waiting import call
 from geoai_qgis.plugin.layers import Snapshot, add_output, source_layer_id
 from geoai_qgis.plugin.preferences import current_settings
@@ -30,11 +30,8 @@ def rerun(code: str, wanted: Mapping[str, Wanted], request: str) -> Any:
     found = {name: _find(item, project) for name, item in wanted.items()}
     snapshot = Snapshot({layer.id(): layer for layer, _ in found.values()}.values(), project)
     specs = tuple(_spec(snapshot, layer, selected) for layer, selected in found.values())
-    files = ResultFiles(project)
-    workspace = files.workspace()
-    # Not the panel's scratch folder, which is swept of whatever its conversation does not hold.
-    results = files.results() if project.fileName() else workspace / "console"
-    place = replace(snapshot.project, workspace=str(workspace), results=str(results))
+    files = project_chats().files
+    place = replace(snapshot.project, workspace=str(files.workspace()), results=str(files.results()))
     program = Program(code, tuple(Input(name, name) for name in wanted))
     window = utils.iface.mainWindow() if utils.iface else None
     try:
@@ -44,7 +41,7 @@ def rerun(code: str, wanted: Mapping[str, Wanted], request: str) -> Any:
         snapshot.close()
     for line in (*map(step_line, answer.steps), *map(finding_line, answer.findings)):
         print(line)
-    if answer.status not in ("ok", "needs_review"):
+    if not answer.succeeded:
         raise GeoAIError(answer.message)
     values = []
     for output in results_of(answer):
@@ -52,6 +49,7 @@ def rerun(code: str, wanted: Mapping[str, Wanted], request: str) -> Any:
             values.append(add_output(output, answer, project))
         else:
             values.append(output.value if output.kind == "value" else output.path)
+            files.spare(filter(None, [output.path]))
             print(f"{output.name}: {values[-1]}")
     return values[0] if len(values) == 1 else values
 

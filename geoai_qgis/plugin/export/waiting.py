@@ -6,26 +6,17 @@ from collections.abc import Callable
 from typing import Any, Optional, TypeVar, cast
 
 from qgis.PyQt.QtCore import QEventLoop, Qt
-from qgis.PyQt.QtWidgets import QLabel, QMessageBox, QProgressDialog, QWidget
+from qgis.PyQt.QtWidgets import QLabel, QProgressDialog, QWidget
 
 from geoai_qgis.plugin.chat.task import FetchRows, Question, Task
 from geoai_qgis.plugin.client import shared_client
+from geoai_qgis.plugin.gui.messages import TITLE, confirm
 from geoai_qgis.protocol.commands.base import Command
 from geoai_qgis.protocol.errors import GeoAIError, Stopped
 from geoai_qgis.protocol.host import Host
 from geoai_qgis.protocol.text import tr
 
 R = TypeVar("R")
-TITLE = "GeoAI Chat"
-
-
-def confirm(parent: Optional[QWidget], question: str, details: str = "") -> bool:
-    buttons = QMessageBox.StandardButton
-    box = QMessageBox(QMessageBox.Icon.Question, TITLE, question, buttons.Yes | buttons.No, parent)
-    box.setTextFormat(Qt.TextFormat.PlainText)
-    box.setDefaultButton(buttons.No)
-    box.setDetailedText(details)
-    return bool(box.exec() == buttons.Yes)
 
 
 def call(command: Command[R], text: str, parent: Optional[QWidget], fetch_rows: Optional[FetchRows] = None) -> R:

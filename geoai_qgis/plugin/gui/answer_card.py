@@ -32,7 +32,7 @@ class AnswerCard(QWidget):
         self.setAccessibleName(turn.answer.request)
         self._column.addWidget(Bubble(turn.answer.request))
         self._add_status()
-        if turn.succeeded:
+        if turn.answer.succeeded:
             self._add_results()
         self._add_account()
         self._add_footer(menu)
@@ -46,7 +46,8 @@ class AnswerCard(QWidget):
         answer = self.turn.answer
         if answer.status == "failed":
             self._column.addWidget(IconText("mIconCritical", answer.message))
-            self._add_action("mActionRefresh", tr("Ask Again"), partial(self._conversation.ask_again, self.turn))
+            if not any(map(_can_narrow, answer.findings)):  # else asking again would only fail again
+                self._add_action("mActionRefresh", tr("Ask Again"), partial(self._conversation.ask_again, self.turn))
         elif answer.status == "unclear":
             self._column.addWidget(IconText("mActionHelpContents", answer.message))
         elif self.turn.replaced:
@@ -80,7 +81,7 @@ class AnswerCard(QWidget):
         if finding.follow_up:
             take = partial(self._conversation.take_reading, self.turn, finding.follow_up)
             self._add_action("mActionRedo", tr("Use the Other Reading"), take, finding.follow_up)
-        if finding.code == "too_large" and finding.layer_id:
+        if _can_narrow(finding):
             self._column.addWidget(NarrowingChoice(finding.layer_id, self.turn, self._conversation))
 
     def _add_footer(self, menu: AnswerMenu) -> None:
@@ -101,6 +102,10 @@ class AnswerCard(QWidget):
             line = Text(made_by, quiet=True)
             line.setStyleSheet(f"{line.styleSheet()}; font-size: {0.85 * self.font().pointSizeF():.1f}pt")
             self._column.addWidget(line)
+
+
+def _can_narrow(finding: Finding) -> bool:
+    return finding.code == "too_large" and bool(finding.layer_id)
 
 
 def _steps(steps: Sequence[StepAccount]) -> QGridLayout:

@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 
 from qgis.gui import QgisInterface
-from qgis.PyQt.QtGui import QIcon
 from qgis.PyQt.QtWidgets import QDialog, QDialogButtonBox, QMenu, QSizePolicy, QWidget
 
 from geoai_qgis.plugin.chat.conversation import DockConversation
 from geoai_qgis.plugin.chat.turns import Turn
 from geoai_qgis.plugin.gui.code_view import CodeView
-from geoai_qgis.plugin.gui.parts import IconText, column, icon
+from geoai_qgis.plugin.gui.parts import IconText, add_entry, column, icon
 from geoai_qgis.protocol.text import tr
 
 
@@ -26,11 +26,7 @@ class AnswerMenu:
         from geoai_qgis.plugin.gui.operations import open_operations
 
         conversation, chat, answer = self._conversation, self._conversation.chats.current, turn.runnable
-
-        def add(image: QIcon, text: str, act: Callable[[], object], enabled: bool = True) -> None:
-            action = menu.addAction(image, text)
-            action.setEnabled(enabled)
-            action.triggered.connect(lambda: act())
+        add = partial(add_entry, menu)
 
         def reviewed(act: Callable[[], object]) -> Callable[[], object]:
             return lambda: self._approve(turn) and act()
@@ -38,11 +34,11 @@ class AnswerMenu:
         menu.clear()
         idle = not conversation.busy
         add(icon("mActionRefresh"), tr("Ask Again"), lambda: conversation.ask_again(turn), idle)
-        elsewhere = turn.id != chat.head and turn.succeeded
+        elsewhere = turn.id != chat.head and turn.answer.succeeded
         add(icon("mActionUndo"), tr("Continue from Here"), lambda: conversation.go_back(turn), idle and elsewhere)
         if answer.program:
             add(icon("mActionStart"), tr("Edit and Run…"), lambda: conversation.run_again(turn), idle)
-        if not (answer.program and turn.succeeded):
+        if not (answer.program and turn.answer.succeeded):
             return
         menu.addSeparator()
         history = tuple(earlier.runnable for earlier in chat.leading_to(turn.parent))

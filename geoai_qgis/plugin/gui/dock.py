@@ -40,11 +40,18 @@ class ChatDock(QgsDockWidget):
         self._sent: list[str] = []
         self._names: Optional[set[str]] = None
         self._problem = ""
+        self._awake = False
         self._build(iface)
         self._connect()
         self._show_state()
         self._show_busy()
-        QTimer.singleShot(0, self._check_engine)
+        self._check_engine()
+
+    def wake(self) -> None:
+        """Start the engine. A dock that only came back with QGIS's window leaves that until the user types in it."""
+        if not self._awake:
+            self._awake = True
+            QTimer.singleShot(0, self._check_engine)
 
     def submit(self, request: str) -> None:
         """Send a request as if it had been typed."""
@@ -121,6 +128,7 @@ class ChatDock(QgsDockWidget):
         conversation.layers.changed.connect(self._forget_names)
         self.welcome.chosen.connect(self._take_example)
         self.transcript.pending.focus_released.connect(self.request.setFocus)
+        self.request.textChanged.connect(self.wake)
         self.request.submitted.connect(self._send)
         self.request.escaped.connect(conversation.stop)
         notifier.changed.connect(self._check_engine)
@@ -135,10 +143,11 @@ class ChatDock(QgsDockWidget):
 
             self.setup = panel = SetupPanel(self)
             panel.ready.connect(self._check_engine)
+            panel.ready.connect(self.wake)
             self._column.addWidget(panel, 1)
         self.transcript.setVisible(installed)
         self._composer.setVisible(installed)
-        if installed:
+        if installed and self._awake:
             self.status.refresh()
 
     def _send(self) -> None:

@@ -6,14 +6,17 @@ from collections.abc import Callable
 from functools import partial
 
 from qgis.gui import QgisInterface
-from qgis.PyQt.QtWidgets import QAction, QApplication, QMenu, QMessageBox, QToolBar, QToolButton, QWidget
+from qgis.PyQt.QtGui import QIcon
+from qgis.PyQt.QtWidgets import QApplication, QMenu, QToolBar, QToolButton, QWidget
 
 from geoai_qgis.plugin.chat.conversation import DockConversation
 from geoai_qgis.plugin.chat.task import Task
 from geoai_qgis.plugin.gui.log_dialog import LogDialog
-from geoai_qgis.plugin.gui.parts import caption, icon, message_box, tool
-from geoai_qgis.plugin.preferences import change_settings, current_settings
+from geoai_qgis.plugin.gui.messages import confirm
+from geoai_qgis.plugin.gui.parts import add_entry, caption, icon, tool
+from geoai_qgis.plugin.preferences import current_settings
 from geoai_qgis.protocol.errors import GeoAIError
+from geoai_qgis.protocol.local_models import size_text
 from geoai_qgis.protocol.text import tr
 
 
@@ -53,19 +56,39 @@ class DockToolbar(QToolBar):
         chats, menu, idle = self._conversation.chats, self.chats_menu, not self._conversation.busy
         for chat in reversed(chats.earlier):
             if chat.turns:
-                _add(menu, caption(chat.turns[0].answer.request), partial(chats.reopen, chat)).setEnabled(idle)
+                add_entry(menu, QIcon(), caption(chat.turns[0].answer.request), partial(chats.reopen, chat), idle)
         if not chats.earlier:
             menu.addAction(tr("No earlier chats in this project")).setEnabled(False)
         menu.addSeparator()
-        delete = _add(menu, tr("Delete All Chats…"), self._delete_chats, "mActionDeleteSelected")
-        delete.setEnabled(idle and bool(chats.earlier or chats.current.turns or chats.problem))
+        has_chats = bool(chats.earlier or chats.current.turns or chats.problem)
+        add_entry(menu, icon("mActionDeleteSelected"), tr("Delete All Chats…"), self._delete_chats, idle and has_chats)
+        saved = bool(chats.project.fileName())
+        add_entry(menu, QIcon(), tr("Delete Unused Result Files…"), self._delete_unused, idle and saved)
 
     def _delete_chats(self) -> None:
-        box = message_box(self, QMessageBox.Icon.Question, tr("Delete this project's chats? Result layers stay."))
-        box.setStandardButtons(QMessageBox.StandardButton.Yes | QMessageBox.StandardButton.Cancel)
-        box.setDefaultButton(QMessageBox.StandardButton.Cancel)
-        box.button(QMessageBox.StandardButton.Yes).clicked.connect(lambda: self._conversation.chats.delete_all())
-        box.open()
+        if confirm(self, tr("Delete this project's chats? Result layers stay.")):
+            self._conversation.chats.delete_all()
+
+    def _delete_unused(self) -> None:
+        chats = self._conversation.chats
+        try:
+            unused = chats.unused_files()
+            if not unused:
+                self._conversation.confirmed.emit(tr("Every result file is in use."))
+                return
+            question = tr(
+                "No chat, no layer and no project in this project's folder uses {count} of the files in {folder} "
+                "({size}). A project that is kept elsewhere may. Delete them for good?",
+                count=len(unused),
+                folder=unused[0].parent,
+                size=size_text(max(1, sum(path.stat().st_size for path in unused) / 1e6)),
+            )
+            if confirm(self, question, "\n".join(path.name for path in unused)):
+                for path in unused:
+                    path.unlink()
+        except OSError as error:
+            message = tr("The files could not be cleaned up: {reason}", reason=error)
+            self._conversation.warned.emit(message)
 
     def _fill_options(self) -> None:
         from geoai_qgis.plugin.gui.operations import open_operations
@@ -81,20 +104,18 @@ class DockToolbar(QToolBar):
                 ("review_prompt", tr("Review Before Sending")),
                 ("review_program", tr("Review Before Running")),
             ):
-                switch = _add(menu, text, partial(self._switch, name, not getattr(settings, name)))
+                switch = add_entry(
+                    menu, QIcon(), text, partial(self._conversation.switch_review, name, not getattr(settings, name))
+                )
                 switch.setCheckable(True)
                 switch.setChecked(getattr(settings, name))
             menu.addSeparator()
-        _add(menu, tr("Models and Privacy…"), lambda: show_options(self._iface), "mActionOptions")
-        _add(menu, tr("Operations…"), lambda: open_operations(self._iface.mainWindow()), "processingAlgorithm")
+        add_entry(menu, icon("mActionOptions"), tr("Models and Privacy…"), lambda: show_options(self._iface))
+        add_entry(
+            menu, icon("processingAlgorithm"), tr("Operations…"), lambda: open_operations(self._iface.mainWindow())
+        )
         menu.addSeparator()
-        _add(menu, tr("Copy Diagnostics"), self._copy_diagnostics, "mActionEditCopy")
-
-    def _switch(self, setting: str, on: bool) -> None:
-        try:
-            change_settings(**{setting: on})
-        except GeoAIError as error:
-            self._conversation.warned.emit(str(error))
+        add_entry(menu, icon("mActionEditCopy"), tr("Copy Diagnostics"), self._copy_diagnostics)
 
     def _copy_diagnostics(self) -> None:
         from geoai_qgis.plugin.diagnostics import report
@@ -108,9 +129,3 @@ class DockToolbar(QToolBar):
     def _diagnosed(self, text: str) -> None:
         QApplication.clipboard().setText(text)
         self._conversation.confirmed.emit(tr("Diagnostics are on the clipboard. They hold no keys."))
-
-
-def _add(menu: QMenu, text: str, act: Callable[[], object], icon_name: str = "") -> QAction:
-    action = menu.addAction(icon(icon_name), text) if icon_name else menu.addAction(text)
-    action.triggered.connect(lambda: act())
-    return action

@@ -8,12 +8,12 @@ from qgis.PyQt.QtWidgets import (
     QDialogButtonBox,
     QListWidget,
     QListWidgetItem,
-    QMessageBox,
     QPlainTextEdit,
     QWidget,
 )
 
-from geoai_qgis.plugin.gui.parts import Text, column, message_box, tip
+from geoai_qgis.plugin.gui.messages import warn
+from geoai_qgis.plugin.gui.parts import Text, column, tip
 from geoai_qgis.plugin.layers import ActiveLayers, Entry
 from geoai_qgis.protocol.errors import GeoAIError
 from geoai_qgis.protocol.text import tr
@@ -55,6 +55,6 @@ class LayerNotes(QDialog):
             self._layers.set_hidden(self._entry.id, [f.name for f, hide in zip(self._entry.fields, ticked) if hide])
             self._layers.set_description(self._entry.id, self.description.toPlainText().strip())
         except GeoAIError as error:
-            message_box(self, QMessageBox.Icon.Warning, str(error)).open()
+            warn(self, str(error))
         else:
             super().accept()

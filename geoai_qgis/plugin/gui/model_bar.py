@@ -73,7 +73,7 @@ class ModelBar(QWidget):
     def _show_protection(self, writes_code: bool) -> None:
         protection = self._status.protection
         if protection is None:
-            image, text = "lockedGray", tr("Sandbox untested.")
+            image, text = "lockedGray", tr("Sandbox not tested yet.")
         elif protection.confined:
             image, text = "locked", tr("Sandbox on.")
         else:

@@ -9,12 +9,13 @@ from pathlib import Path
 
 from qgis.PyQt.QtCore import QRectF, QSize, Qt, QUrl
 from qgis.PyQt.QtGui import QDesktopServices, QImageReader, QPainter, QPaintEvent, QPixmap
-from qgis.PyQt.QtWidgets import QApplication, QFileDialog, QMessageBox, QSizePolicy, QWidget
+from qgis.PyQt.QtWidgets import QApplication, QFileDialog, QSizePolicy, QWidget
 
 from geoai_qgis.plugin.chat.map_results import MapResults
 from geoai_qgis.plugin.chat.turns import Turn
 from geoai_qgis.plugin.gui.code_view import TextView
-from geoai_qgis.plugin.gui.parts import IconText, Text, column, layer_icon, message_box, row, tip, tool
+from geoai_qgis.plugin.gui.messages import warn
+from geoai_qgis.plugin.gui.parts import IconText, Text, column, layer_icon, row, tip, tool
 from geoai_qgis.plugin.gui.table_view import TableView
 from geoai_qgis.plugin.gui.wording import number, value_text
 from geoai_qgis.protocol.answers import Output
@@ -58,7 +59,7 @@ class OutputView(QWidget):
             try:
                 action()
             except (GeoAIError, OSError) as error:
-                message_box(self, QMessageBox.Icon.Warning, str(error)).open()
+                warn(self, str(error))
 
         return run
 

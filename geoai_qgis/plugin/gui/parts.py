@@ -10,11 +10,12 @@ from qgis.core import QgsApplication
 from qgis.PyQt.QtCore import Qt
 from qgis.PyQt.QtGui import QIcon, QPalette, QPixmap
 from qgis.PyQt.QtWidgets import (
+    QAction,
     QFrame,
     QHBoxLayout,
     QLabel,
     QLayout,
-    QMessageBox,
+    QMenu,
     QPushButton,
     QSizePolicy,
     QToolButton,
@@ -135,6 +136,13 @@ def tool(icon_name: str, name: str, clicked: Callable[[], object], *, labelled: 
     return made
 
 
+def add_entry(menu: QMenu, image: QIcon, text: str, act: Callable[[], object], enabled: bool = True) -> QAction:
+    action = menu.addAction(image, text)
+    action.setEnabled(enabled)
+    action.triggered.connect(lambda: act())
+    return action
+
+
 def arrow_button(name: str, arrow: Qt.ArrowType) -> QToolButton:
     """The style draws the arrow, so that it shows in a dark theme too."""
     made = tool("mActionArrowRight", name, lambda: None, labelled=True)
@@ -146,13 +154,6 @@ def arrow_button(name: str, arrow: Qt.ArrowType) -> QToolButton:
         "QToolButton::menu-indicator { image: none }"
     )
     return made
-
-
-def message_box(parent: QWidget, kind: QMessageBox.Icon, text: str) -> QMessageBox:
-    box = QMessageBox(kind, "GeoAI Chat", text, parent=parent)
-    box.setTextFormat(Qt.TextFormat.PlainText)
-    box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    return box
 
 
 def column(parent: QWidget, margin: int = 0, spacing: int = 4) -> QVBoxLayout:

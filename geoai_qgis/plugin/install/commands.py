@@ -14,16 +14,15 @@ from contextlib import suppress
 from pathlib import Path
 from typing import IO, Optional, Union, cast
 
+from geoai_qgis.plugin.inherited import inherited_variables
 from geoai_qgis.protocol.errors import GeoAIError
 from geoai_qgis.protocol.host import Host
 from geoai_qgis.protocol.launch import detached
 
 Command = Sequence[Union[str, Path]]
 
-#: These would aim pip and uv at QGIS's own Python, or give the engine QGIS's libraries.
-_FOREIGN = re.compile(
-    r"PYTHON|PROJ_|GDAL_|VIRTUAL_ENV|CONDA_PREFIX|__PYVENV|PIP_(USER|TARGET|PREFIX|REQUIRE_V)|.*API_KEY$"
-)
+#: These would aim pip and uv at QGIS's own Python, or hand them a key.
+_FOREIGN = re.compile(r"VIRTUAL_ENV|CONDA_PREFIX|__PYVENV|PIP_(USER|TARGET|PREFIX|REQUIRE_V)|.*API_KEY$")
 
 
 class CommandFailed(GeoAIError):
@@ -32,7 +31,7 @@ class CommandFailed(GeoAIError):
 
 class Runner:
     def __init__(self, variables: Mapping[str, str], host: Host) -> None:
-        inherited = {name: value for name, value in os.environ.items() if not _FOREIGN.match(name.upper())}
+        inherited = {name: value for name, value in inherited_variables().items() if not _FOREIGN.match(name.upper())}
         self._environment = {**inherited, "PYTHONUTF8": "1", "NO_COLOR": "1", **variables}
         self._host = host
 

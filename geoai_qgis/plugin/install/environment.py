@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import os
 import ssl
-import tempfile
 from pathlib import Path
 from urllib.parse import quote, urlsplit
 from urllib.request import getproxies
 
 from qgis.core import QgsApplication, QgsAuthMethodConfig, QgsSettings
 
+from geoai_qgis.protocol.drafts import draft_of
 from geoai_qgis.protocol.home import home
 
 #: OpenSSL, httpx and uv read the first; requests, pip and the conda tools each have their own.
@@ -64,10 +64,8 @@ def _certificate_variables() -> dict[str, str]:
     try:
         text = trusted + b"\n" + (Path(inherited).read_bytes() if inherited else b"")
         if not bundle.exists() or bundle.read_bytes() != text:
-            bundle.parent.mkdir(parents=True, exist_ok=True)
-            with tempfile.NamedTemporaryFile(dir=bundle.parent, delete=False) as draft:
-                draft.write(text)
-            os.replace(draft.name, bundle)
+            with draft_of(bundle) as draft:
+                draft.write_bytes(text)
     except OSError:
         return {}  # the defaults serve everyone who has no private authority
     return dict.fromkeys(_BUNDLE_VARIABLES, str(bundle))

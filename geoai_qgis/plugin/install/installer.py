@@ -1,4 +1,4 @@
-"""Installing the engine's pinned libraries into a private environment, and removing them."""
+"""Installing the engine's pinned libraries into a private environment."""
 
 from __future__ import annotations
 
@@ -7,16 +7,15 @@ import re
 import shutil
 import stat
 import zipfile
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Optional
-
-from qgis.PyQt.QtCore import QLockFile
 
 from geoai_qgis.plugin.install import location
 from geoai_qgis.plugin.install.commands import Command, CommandFailed, Runner
 from geoai_qgis.plugin.install.pythons import VERSIONS, Python, find_pythons, versions_for
+from geoai_qgis.plugin.install.removal import alone, delete_folder
 from geoai_qgis.protocol.errors import GeoAIError
 from geoai_qgis.protocol.home import home
 from geoai_qgis.protocol.host import Host, Progress
@@ -28,8 +27,6 @@ DOWNLOAD_MB = 400
 DISK_MB = 1300
 #: Importing these proves the installation, and compiles what the first request will need.
 IMPORTS = "geopandas, pyogrio, pyarrow, matplotlib.pyplot, folium, diskcache, jinja2, litellm"
-#: What can be downloaded or computed again. Settings, examples, operations and results are the user's.
-REMOVABLE = ("engine", "models", "cache", "layers")
 
 
 def install_engine(variables: Mapping[str, str], host: Host, wheels: Optional[Path] = None) -> None:
@@ -39,7 +36,7 @@ def install_engine(variables: Mapping[str, str], host: Host, wheels: Optional[Pa
     if location.engine_state() == "newer":
         raise GeoAIError(tr("The engine was installed by a newer GeoAI Chat. Update the plugin, or remove the engine."))
     try:
-        with _alone():
+        with alone():
             _Installation(variables, host, wheels).run()
     except CommandFailed as error:
         raise GeoAIError(f"{_advice(str(error), wheels)}\n\n{error}") from None
@@ -51,19 +48,6 @@ def install_engine(variables: Mapping[str, str], host: Host, wheels: Optional[Pa
                 folder=home(),
                 reason=error.strerror,
             )
-        ) from None
-
-
-def remove_engine() -> None:
-    """Remove the engine, the local models and the caches."""
-    try:
-        with _alone():
-            location.receipt_path().unlink(missing_ok=True)
-            for name in REMOVABLE:
-                _delete(home() / name)
-    except OSError as error:
-        raise GeoAIError(
-            tr("{path} could not be removed. Close other QGIS windows and try again.", path=error.filename)
         ) from None
 
 
@@ -139,7 +123,7 @@ class _Installation:
         target = self._folder / "uv"
         if found := shutil.which("uv"):
             return found
-        _delete(target)
+        delete_folder(target)
         try:
             if self._wheels and not pip:
                 _unpack_uv(self._wheels, target / "bin")
@@ -150,11 +134,16 @@ class _Installation:
                 raise
         found = shutil.which("uv", path=os.pathsep.join(str(target / name) for name in ("bin", "Scripts")))
         if required and not found:
-            raise GeoAIError(tr("Neither pip nor uv was found. Install one (python3-pip on Ubuntu), then try again."))
+            raise GeoAIError(
+                tr(
+                    "Neither pip nor uv was found. Add the package python3-pip, then try again. Or "
+                    "install from a folder of wheels, which needs no administrator."
+                )
+            )
         return found
 
     def _create(self, base: Optional[Python], uv: Optional[str]) -> None:
-        _delete(self._environment)
+        delete_folder(self._environment)
         self._report(tr("Making the environment…") if base else tr("Downloading Python…"), 0.12)
         if uv:
             python = [base.path] if base else [VERSIONS[0], "--managed-python"]
@@ -217,30 +206,3 @@ def _advice(output: str, wheels: Optional[Path]) -> str:
             "Settings > Options > Authentication > Manage Certificates, and try again."
         )
     return tr("The engine could not be downloaded. Check the network and the proxy under Settings > Options > Network.")
-
-
-@contextmanager
-def _alone() -> Iterator[None]:
-    home().mkdir(parents=True, exist_ok=True)
-    lock = QLockFile(str(home() / "engine.lock"))
-    lock.setStaleLockTime(0)  # stale only once its process is gone
-    # The wait lets an attempt that was just cancelled finish.
-    if not lock.tryLock(1000) and lock.error() == QLockFile.LockError.LockFailedError:
-        raise GeoAIError(tr("The engine is being installed in another window. Wait for that to finish."))
-    try:
-        yield
-    finally:
-        lock.unlock()
-
-
-def _delete(folder: Path) -> None:
-    if folder.is_symlink():
-        folder.unlink()
-        return
-    shutil.rmtree(folder, ignore_errors=True)
-    if folder.exists():
-        for path in folder.rglob("*"):  # Windows will not delete a read-only file
-            with suppress(OSError):
-                if not path.is_symlink():
-                    path.chmod(stat.S_IRWXU)
-        shutil.rmtree(folder)

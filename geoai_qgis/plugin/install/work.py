@@ -8,7 +8,8 @@ from typing import Optional
 
 from geoai_qgis.plugin.client import close_shared_client
 from geoai_qgis.plugin.install.environment import engine_environment
-from geoai_qgis.plugin.install.installer import install_engine, remove_engine
+from geoai_qgis.plugin.install.installer import install_engine
+from geoai_qgis.plugin.install.removal import remove_engine
 from geoai_qgis.protocol.host import Host
 
 

@@ -101,7 +101,7 @@ class EngineAlgorithm(QgsProcessingAlgorithm):
         try:
             answer = self._client.call(self._command, host)
             host.log(answer)
-            if answer.status not in ("ok", "needs_review"):
+            if not answer.succeeded:
                 raise GeoAIError(self.why_failed(answer, self._snapshot))
             results = self.deliver(answer, values, context, feedback)
         except (GeoAIError, OSError) as error:

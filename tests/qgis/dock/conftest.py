@@ -3,17 +3,14 @@
 import sys
 
 import pytest
-from qgis.core import QgsVectorLayer
 from qgis.gui import QgsMapCanvas, QgsMessageBar
 from qgis.PyQt.QtCore import QEvent, QSize, Qt
 from qgis.PyQt.QtWidgets import QApplication, QMainWindow
 
-from geoai_qgis.plugin.chat.project_chats import ProjectChats
-from geoai_qgis.plugin.client import close_shared_client
+from geoai_qgis.plugin.chat.project_chats import project_chats
 from geoai_qgis.plugin.gui.dock import ChatDock
 from geoai_qgis.plugin.preferences import change_settings, current_settings, notifier
 from tests.support.waiting import pause
-from tools import sample_project
 from tools.dock_driver import DockDriver
 
 
@@ -40,19 +37,6 @@ class Window(QMainWindow):
         return QSize(16, 16)
 
 
-@pytest.fixture(scope="session")
-def town_files(tmp_path_factory):
-    yield {path.stem: path for path in sample_project.write_town(tmp_path_factory.mktemp("town"))}
-    close_shared_client()
-
-
-@pytest.fixture
-def town(project, town_files):
-    layers = {name: QgsVectorLayer(str(town_files[name]), name) for name in ("districts", "roads", "schools")}
-    project.addMapLayers(list(layers.values()))
-    return layers
-
-
 @pytest.fixture(autouse=True)
 def no_faults_in_slots(monkeypatch):
     faults = []
@@ -68,8 +52,9 @@ def user(project, model_server, monkeypatch):
     monkeypatch.setattr(notifier, "switched", False)  # a profile picked in one test would outrank the next one's model
     change_settings(review_prompt=False, review_program=False, use_cache=False)
     assert current_settings().profile.api_base == model_server.url
-    window, chats = Window(), ProjectChats(project)
-    dock = ChatDock(window, chats)
+    window = Window()
+    dock = ChatDock(window, project_chats())
+    dock.wake()
     window.addDockWidget(Qt.DockWidgetArea.RightDockWidgetArea, dock)
     window.show()
     window.resizeDocks([dock], [400], Qt.Orientation.Horizontal)
@@ -77,6 +62,5 @@ def user(project, model_server, monkeypatch):
     pause()
     yield DockDriver(dock)
     dock.shut_down()
-    chats.close()
     window.deleteLater()
     QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)

@@ -28,8 +28,12 @@ def seen(town_files, tmp_path_factory):
         arguments = map(str, (report, *town_files.values()))
         qgis = desktop.start(folder, "tests.support.desktop_visit:visit", *arguments, environment=environment)
         status = desktop.finish(qgis, 900)
-    assert report.exists(), f"QGIS ended early, with status {status}"
-    return {**json.loads(report.read_text()), "status": status}
+        assert report.exists(), f"QGIS ended early, with status {status}"
+        later = [folder / "second.json", folder / "third.json"]
+        for path in later:
+            qgis = desktop.start(folder, "tests.support.desktop_visit:come_back", str(path), environment=environment)
+            assert desktop.finish(qgis, 300) == 0
+    return {**json.loads(report.read_text()), "status": status, "later": [json.loads(p.read_text()) for p in later]}
 
 
 def test_a_typed_request_passes_both_reviews_and_puts_the_right_layer_on_the_map(seen):
@@ -64,6 +68,11 @@ def test_starting_a_new_project_during_a_request_keeps_the_chat_and_the_request(
 def test_qgis_quits_cleanly_while_the_model_is_replying(seen):
     assert seen["status"] == 0
     assert seen["running at exit"] and eventually(lambda: not any(map(running, seen["running at exit"])))
+
+
+def test_the_dock_comes_back_as_it_was_left_and_starts_no_engine_by_itself(seen):
+    place = {"on the left": True, "among the panels": True, "processes": []}
+    assert seen["later"] == [{"shown": True, **place}, {"shown": False, **place}]
 
 
 def test_without_a_window_the_plugin_gives_its_provider_in_the_language_of_qgis(qgis_app):

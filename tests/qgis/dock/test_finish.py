@@ -100,7 +100,7 @@ def test_the_keyboard_alone_gets_through_both_reviews_and_to_the_answers_buttons
     for _press in range(5):
         QTest.keyClick(window.focusWidget(), Key.Key_Tab, Qt.KeyboardModifier.ShiftModifier)
         reached.append(window.focusWidget().accessibleName())
-    assert card.turn.succeeded
+    assert card.turn.answer.succeeded
     assert reached[1:] == ["Actions", "Code", "Select in Source Layer", "Zoom to Layer"]
 
 

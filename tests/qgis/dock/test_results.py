@@ -9,14 +9,18 @@ from qgis.PyQt.QtGui import QDesktopServices, QImage
 from qgis.PyQt.QtWidgets import QApplication
 
 from geoai_qgis.plugin.chat.turns import Chat, Turn
+from geoai_qgis.plugin.client import shared_client
+from geoai_qgis.plugin.gui.operations.dialog import OperationsDialog
 from geoai_qgis.plugin.gui.reviews import OverwriteReview
 from geoai_qgis.plugin.gui.table_view import TableView
 from geoai_qgis.plugin.preferences import change_settings
 from geoai_qgis.protocol.answers import Answer, Finding, Output
+from geoai_qgis.protocol.commands.operations import DeleteOperation
 from tests.support import boise
 from tests.support.dialogs import answering
 from tests.support.dock import code, main_plan_at, plan, results, schools_in
 from tests.support.town import MAIN_PLAN, MAIN_REQUEST, MAIN_SCHOOLS
+from tests.support.waiting import wait_until
 from tools.dock_driver import click, entries, shown_text
 
 
@@ -109,16 +113,39 @@ def test_a_doubt_is_prominent_and_the_other_reading_replaces_the_result(town, us
     assert set(schools_in(layer)) > set(MAIN_SCHOOLS)
 
 
-def test_a_layer_too_large_to_load_can_be_narrowed_to_its_selection(town, user, model_server):
-    model_server.default = code("def execute(schools) -> int:\n    return len(schools)")
-    finding = Finding("too_large", "doubt", "It will not fit.", layer_id=town["schools"].id())
-    card = show(user, Answer("How many schools are there?", "failed", finding.message, findings=(finding,)))
-    click(card, "Use Its Selection")
-    assert "Select some features" in shown_text(user.dock.notice)
+def test_on_calgary_the_other_reading_of_elementary_is_one_click_away(user, model_server, shared_data, project):
+    def near_roads(field, value, relation):
+        where = [{"field": field, "test": "=", "value": value}]
+        near = {"op": "near", "layer": "elementary", "other": "major_roads", "distance": "500 m", "name": "near_roads"}
+        return plan({"op": "filter", "layer": "schools", "where": where, "name": "elementary"}, near, relation=relation)
 
-    town["schools"].selectByIds([1, 2, 3])
-    click(card, "Use Its Selection")
-    assert user.finish().turn.answer.outputs[0].value == 3
+    for name in ("schools", "major_roads"):
+        project.addMapLayer(QgsVectorLayer(str(shared_data / "calgary" / f"{name}.gpkg"), name))
+    model_server.script(near_roads("grades", "Elementary", "new"), near_roads("elem", "Y", "corrects"))
+    card = user.ask("Select elementary schools within 500 metres of major roads")
+    assert [layer.featureCount() for layer in results()] == [213]
+
+    click(card, "Use the Other Reading")
+    assert user.finish().turn.answer.status == "ok"
+    assert "elem = 'Y'" in model_server.requests[-1].text
+    assert [layer.featureCount() for layer in results()] == [367]
+
+
+def test_an_answer_turns_into_an_operation_that_the_model_is_then_offered(town, user, model_server):
+    model_server.default = MAIN_PLAN
+    entries(user.ask(MAIN_REQUEST).menu)["Turn into an Operation…"].trigger()
+    editor = user.dock.findChild(OperationsDialog)
+    wait_until(editor.form.name.text)
+    editor.form.name.setText("noisy_places")
+    for button, said in ((editor.test_button, "a layer of 5 features"), (editor.save_button, "is saved")):
+        button.click()
+        wait_until(lambda: not editor.library.busy)
+        assert said in shown_text(editor.status)
+    editor.reject()
+    user.new_chat()
+    user.ask(MAIN_REQUEST)
+    assert "noisy_places" in model_server.requests[-1].text
+    shared_client().call(DeleteOperation("noisy_places"))  # the engine outlives this test
 
 
 def test_the_boise_walk_through_and_then_all_of_it_with_no_model_call(

@@ -16,6 +16,7 @@ from geoai_qgis.plugin.chat.turns import Chat, Turn
 from geoai_qgis.plugin.gui.answer_menu import StoredCodeDialog
 from geoai_qgis.plugin.gui.reviews import RunReview
 from geoai_qgis.protocol.answers import Answer, Output
+from tests.support.dialogs import answering
 from tests.support.dock import code, main_plan_at, results, schools_in
 from tests.support.town import MAIN_PLAN, MAIN_REQUEST, MAIN_SCHOOLS
 from tools.dock_driver import click, entries, shown_text
@@ -161,3 +162,30 @@ def test_the_clean_up_spares_another_running_qgis_and_pinned_files(geoai_home):
     gone.release()
     Scratch().sweep([])
     assert files_in(geoai_home / "unsaved") == ["in_use.gpkg", "saved.gpkg", "saved.gpkg.keep"]
+
+
+def test_unused_result_files_are_deleted_on_request_except_those_of_a_project_beside(
+    town, user, model_server, project, tmp_path
+):
+    def delete_unused(*replies):
+        with answering(*replies):
+            entries(user.dock.toolbar.chats_menu)["Delete Unused Result Files…"].trigger()
+        return [name for name in files_in(tmp_path / "geoai_results") if name.endswith((".gpkg", ".txt"))]
+
+    def forget():
+        user.dock.conversation.chats.delete_all()
+        project.removeMapLayers([layer.id() for layer in results()])
+
+    model_server.default = MAIN_PLAN
+    user.ask(MAIN_REQUEST)
+    project.write(str(tmp_path / "first.qgz"))
+    forget()
+    project.write(str(tmp_path / "second.qgs"))
+    (tmp_path / "geoai_results" / "notes.txt").touch()
+    user.ask(MAIN_REQUEST)
+    everything = ["near_arterials.gpkg", "near_arterials_2.gpkg", "notes.txt"]
+    assert delete_unused() == everything
+
+    forget()
+    assert delete_unused(False) == everything
+    assert delete_unused(True) == ["near_arterials.gpkg", "notes.txt"]

@@ -1,44 +1,27 @@
-"""The sample town in a project, answers from the real engine, and a user who answers dialogs."""
+"""Answers from the real engine, and a user who answers dialogs."""
 
 from dataclasses import replace
 from pathlib import Path
 
 import pytest
-from qgis.core import QgsApplication, QgsVectorLayer
+from qgis.core import QgsApplication
 from qgis.gui import QgsMessageBar
 
-from geoai_qgis.plugin.client import close_shared_client, shared_client
+from geoai_qgis.plugin.client import shared_client
 from geoai_qgis.plugin.export import answer_actions
 from geoai_qgis.plugin.layers import Snapshot
 from geoai_qgis.protocol.commands.chat import Ask
 from geoai_qgis.protocol.host import Host
 from tests.support.dialogs import answering
 from tests.support.model_server import ModelServer
-from tools.desktop import run_in_engine
-
-
-@pytest.fixture(scope="package")
-def town(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("town")
-    code = "import sys; from geoai_qgis.engine.sample import write_town; write_town(sys.argv[1])"
-    run_in_engine("-c", code, str(folder), check=True)
-    yield folder
-    close_shared_client()
 
 
 @pytest.fixture
-def layers(project, town):
-    found = {name: QgsVectorLayer(str(town / f"{name}.gpkg"), name) for name in ("schools", "roads", "districts")}
-    project.addMapLayers(list(found.values()))
-    return found
-
-
-@pytest.fixture
-def ask(layers, project, tmp_path):
+def ask(town, project, tmp_path):
     """The engine's answer to a request, when the model replies with this plan or code."""
 
     def ask(request, reply):
-        snapshot, host = Snapshot(layers.values(), project), Host()
+        snapshot, host = Snapshot(town.values(), project), Host()
         host.fetch_rows = lambda wanted: snapshot.fetch_rows(wanted, host)
         place = replace(snapshot.project, workspace=str(tmp_path / "chat"), results=str(tmp_path / "chat"))
         with ModelServer() as server:

@@ -66,7 +66,7 @@ def city(request):
     try:
         return Calgary, request.getfixturevalue("shared_data") / "calgary"
     except pytest.skip.Exception:
-        return Town, request.getfixturevalue("town")
+        return Town, request.getfixturevalue("town_files")["schools"].parent
 
 
 def test_a_saved_answer_gives_the_same_schools_everywhere_with_no_model(city, request, tmp_path, monkeypatch):
@@ -79,7 +79,7 @@ def test_a_saved_answer_gives_the_same_schools_everywhere_with_no_model(city, re
     # The checkout must not stand in for the ZIP.
     others = [path for path in os.environ.get("PYTHONPATH", "").split(os.pathsep) if path != str(desktop.ROOT)]
     monkeypatch.setenv("PYTHONPATH", os.pathsep.join(filter(None, others)))
-    desktop.make_profile(tmp_path, {r"app/projections\promptWhenMultipleTransformsExist": "false"})
+    desktop.make_profile(tmp_path)
     script = tmp_path / "Near roads.py"
 
     with desktop.virtual_display() as display:

@@ -19,9 +19,9 @@ def names(layer):
     return sorted(feature["school"] for feature in layer.getFeatures())
 
 
-def test_an_edited_console_script_adds_its_layer_also_after_a_rename(ask, layers, project, capsys):
+def test_an_edited_console_script_adds_its_layer_also_after_a_rename(ask, town, project, capsys):
     script = shared_client().call(ConsoleScript(ask(MAIN_REQUEST, MAIN_PLAN))).text
-    layers["roads"].setName("Streets")
+    town["roads"].setName("Streets")
     scope = {}
 
     exec(script.replace('"200 m"', '"100 m"'), scope)
@@ -33,17 +33,25 @@ def test_an_edited_console_script_adds_its_layer_also_after_a_rename(ask, layers
     assert "Doubt" not in printed
 
 
-def test_the_console_finds_layers_and_selections_by_name(layers):
+def test_a_console_result_follows_the_project_when_that_is_first_saved(town, project, tmp_path, geoai_home):
+    result = scripting.run("def execute(layer):\n    return layer.head(3)", {"layer": town["schools"]})
+    project.write(str(tmp_path / "town.qgz"))
+
+    assert result.source().startswith(str(tmp_path / "geoai_results")) and result.featureCount() == 3
+    assert list(geoai_home.rglob("*.gpkg")) == []
+
+
+def test_the_console_finds_layers_and_selections_by_name(town):
     selection = {"layer": scripting.layer("schools (selected)")}
     with pytest.raises(GeoAIError, match="Nothing is selected"):
         scripting.run(COUNT, selection)
     with pytest.raises(GeoAIError, match="no vector layer named “rails”"):
         scripting.run(COUNT, {"layer": scripting.layer("rails")})
-    layers["schools"].selectByIds([1, 2])
+    town["schools"].selectByIds([1, 2])
 
     assert scripting.run(COUNT, selection) == 2
-    assert scripting.run(COUNT, {"layer": scripting.layer("districts", id=layers["schools"].id())}) == 8
-    assert scripting.run(COUNT, {"layer": layers["schools"]}) == 14
+    assert scripting.run(COUNT, {"layer": scripting.layer("districts", id=town["schools"].id())}) == 8
+    assert scripting.run(COUNT, {"layer": town["schools"]}) == 14
 
 
 def test_code_is_copied_injected_and_exported(ask, perform, tmp_path):
@@ -63,11 +71,11 @@ def test_code_is_copied_injected_and_exported(ask, perform, tmp_path):
 
 
 @pytest.fixture
-def ask_geoai(layers, model_server):
+def ask_geoai(town, model_server):
     provider = Provider()
     QgsApplication.processingRegistry().addProvider(provider)
     yield lambda request: processing.run(
-        "geoai:ask", {"LAYERS": [layers["schools"], layers["roads"]], "REQUEST": request, "OUTPUT": "memory:"}
+        "geoai:ask", {"LAYERS": [town["schools"], town["roads"]], "REQUEST": request, "OUTPUT": "memory:"}
     )
     QgsApplication.processingRegistry().removeProvider(provider)
 

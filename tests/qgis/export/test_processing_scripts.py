@@ -60,7 +60,7 @@ def saved(answer, perform):
     return script_path("Near")
 
 
-def test_its_layers_distances_fields_and_values_are_parameters(saved, layers):
+def test_its_layers_distances_fields_and_values_are_parameters(saved, town):
     near = algorithm("near")
     defaults = {item.name(): item.defaultValue() for item in near.parameterDefinitions()}
     assert MAIN_REQUEST in near.shortHelpString()
@@ -75,17 +75,17 @@ def test_its_layers_distances_fields_and_values_are_parameters(saved, layers):
     level = next(key for key, value in defaults.items() if value == "Elementary")
     assert names(run(DISTANCE="400 ft", **{level: "High"})["OUTPUT"]) == ["Riverside School"]
 
-    layers["schools"].selectByExpression("school in ('Heron School', 'Prairie School')")
-    assert names(run(SCHOOLS=QgsProcessingFeatureSourceDefinition(layers["schools"].id(), True))["OUTPUT"]) == [
+    town["schools"].selectByExpression("school in ('Heron School', 'Prairie School')")
+    assert names(run(SCHOOLS=QgsProcessingFeatureSourceDefinition(town["schools"].id(), True))["OUTPUT"]) == [
         "Heron School"
     ]
 
 
-def test_it_is_right_on_other_data_in_other_crss_and_names_what_does_not_fit(saved, layers):
+def test_it_is_right_on_other_data_in_other_crss_and_names_what_does_not_fit(saved, town):
     mercator, feet = map(QgsCoordinateReferenceSystem, ("EPSG:3857", "EPSG:32664"))
-    schools = native("reprojectlayer", INPUT=layers["schools"], TARGET_CRS=mercator)
+    schools = native("reprojectlayer", INPUT=town["schools"], TARGET_CRS=mercator)
     schools = native("renametablefield", INPUT=schools, FIELD="level", NEW_NAME="stage")
-    others = {"SCHOOLS": schools, "ROADS": native("reprojectlayer", INPUT=layers["roads"], TARGET_CRS=feet)}
+    others = {"SCHOOLS": schools, "ROADS": native("reprojectlayer", INPUT=town["roads"], TARGET_CRS=feet)}
     field = next(item.name() for item in algorithm("near").parameterDefinitions() if item.defaultValue() == "level")
 
     result = run(**others, **{field: "stage"}, DISTANCE=125)["OUTPUT"]
@@ -94,18 +94,38 @@ def test_it_is_right_on_other_data_in_other_crss_and_names_what_does_not_fit(sav
     with pytest.raises(QgsProcessingException, match="SCHOOLS has no field “level”"):
         run(**others)
     with pytest.raises(QgsProcessingException, match="needs a layer of points"):
-        run(SCHOOLS=layers["districts"])
+        run(SCHOOLS=town["districts"])
     with pytest.raises(QgsProcessingException, match="needs a distance"):
         run(DISTANCE="1,500")
 
 
-def test_nothing_is_replaced_or_saved_in_doubt_without_asking(saved, answer, perform, layers):
+def test_it_is_right_on_a_real_city_with_other_fields(saved, shared_data):
+    schools, roads = (str(shared_data / "cambridge" / f"{name}.geojson") for name in ("public_schools", "major_roads"))
+    key = {item.defaultValue(): item.name() for item in algorithm("near").parameterDefinitions()}
+    theirs = {"level": "SHELTER", "Elementary": "YES", "category": "ST_TYPE", "Arterial": "Ave", "200 m": "900 ft"}
+    feet = QgsCoordinateReferenceSystem("EPSG:2249")
+    shelters, avenues = (
+        native("reprojectlayer", INPUT=native("extractbyexpression", INPUT=path, EXPRESSION=test), TARGET_CRS=feet)
+        for path, test in ((schools, "SHELTER = 'YES'"), (roads, "ST_TYPE = 'Ave'"))
+    )
+    expected = native("extractwithindistance", INPUT=shelters, REFERENCE=avenues, DISTANCE=900)
+
+    with pytest.raises(QgsProcessingException, match="SCHOOLS has no field “level”"):
+        run(SCHOOLS=schools, ROADS=roads)
+    found = run(SCHOOLS=schools, ROADS=roads, **{key[ours]: value for ours, value in theirs.items()})["OUTPUT"]
+
+    assert 0 < expected.featureCount() < shelters.featureCount()
+    ids = [sorted(feature["GlobalID"] for feature in layer.getFeatures()) for layer in (found, expected)]
+    assert ids[0] == ids[1]
+
+
+def test_nothing_is_replaced_or_saved_in_doubt_without_asking(saved, answer, perform, town):
     saved.write_text(saved.read_text() + "# my edit\n")
     asked, _ = perform(answer, "save_script", "near", False)
     assert "Replace it?" in asked[1]
     assert "# my edit" in saved.read_text()
 
-    layers["schools"].setSubsetString("school != 'Heron School'")
+    town["schools"].setSubsetString("school != 'Heron School'")
     asked, _ = perform(answer, "save_script", "Later", False)
     assert "has 4 rows, and had 5" in asked[1]
     assert algorithm("later") is None
@@ -141,10 +161,10 @@ def test_a_newer_or_damaged_script_loads_but_refuses_to_run(saved, old, new, rea
     assert reason in why
 
 
-def test_code_gives_every_kind_of_output(ask, perform, layers, tmp_path):
+def test_code_gives_every_kind_of_output(ask, perform, town, tmp_path):
     _, message = perform(ask("Report on the large schools", REPORT), "save_script", "Report <b>")
     assert "any layers and values were the same" in message
-    expected = names(native("extractbyexpression", INPUT=layers["schools"], EXPRESSION="pupils > 300 and level='High'"))
+    expected = names(native("extractbyexpression", INPUT=town["schools"], EXPRESSION="pupils > 300 and level='High'"))
     files = {"OUTPUT_CHART": "a.png", "OUTPUT_LARGE_SHP": "b.shp", "OUTPUT_TABLE": "c.gpkg"}
 
     made = run("report_b", LEAST=300.5, LEVELS="High", SORT=False, **{k: str(tmp_path / v) for k, v in files.items()})
@@ -155,7 +175,7 @@ def test_code_gives_every_kind_of_output(ask, perform, layers, tmp_path):
     assert names(QgsVectorLayer(str(tmp_path / "b.shp"))) == expected
     assert Path(made["OUTPUT_CHART"]).read_bytes().startswith(b"\x89PNG")
     with pytest.raises(QgsProcessingException, match="SCHOOLS has no field “pupils”, “opened”"):
-        run("report_b", SCHOOLS=native("deletecolumn", INPUT=layers["schools"], COLUMN=["pupils", "opened"]))
+        run("report_b", SCHOOLS=native("deletecolumn", INPUT=town["schools"], COLUMN=["pupils", "opened"]))
 
 
 @pytest.mark.parametrize(

@@ -15,14 +15,14 @@ from qgis.PyQt.QtCore import QLockFile
 
 from geoai_qgis.plugin.install import engine_environment, engine_python, installer, location, pythons
 from geoai_qgis.plugin.install.commands import Runner
-from geoai_qgis.plugin.install.installer import install_engine, remove_engine
+from geoai_qgis.plugin.install.installer import install_engine
 from geoai_qgis.plugin.install.panel import SetupPanel
+from geoai_qgis.plugin.install.removal import remove_engine
 from geoai_qgis.protocol.errors import GeoAIError, Stopped
 from geoai_qgis.protocol.host import Host
 from tests.support.model_server import JsonHandler, LoopbackServer
 from tests.support.waiting import wait_until
-
-UV = Path(shutil.which("uv") or Path(os.environ.get("GEOAI_PYTHON", "python")).with_name("uv"))
+from tools import environments
 
 
 def write_wheel(folder, version):
@@ -61,9 +61,9 @@ def proxy_settings():
 
 @pytest.mark.parametrize("tool", ["pip", "uv"])
 def test_an_offline_install_can_be_interrupted_updated_repaired_and_removed(wheels, monkeypatch, tool):
-    if tool == "uv" and not UV.exists():
-        pytest.skip("no uv beside the engine's Python")
-    monkeypatch.setattr(installer._Installation, "_uv", lambda *_, **__: str(UV) if tool == "uv" else None)
+    monkeypatch.setattr(
+        installer._Installation, "_uv", lambda *_, **__: str(environments.uv()) if tool == "uv" else None
+    )
     monkeypatch.setenv("PYTHONHOME", "/the/python/of/qgis")
     cancelling = Host()
     cancelling.progress = lambda progress: progress.fraction >= 0.15 and cancelling.stop.set()
@@ -117,7 +117,6 @@ def test_with_no_suitable_python_uv_is_asked_for_its_own(wheels, monkeypatch):
     assert commands[1].startswith("fetched-uv venv") and "3.12 --managed-python" in commands[1]
 
 
-@pytest.mark.skipif(not UV.exists(), reason="no uv beside the engine's Python")
 def test_a_machine_with_no_pip_installs_with_the_uv_in_the_folder(wheels, monkeypatch):
     python = next(found for found in pythons.find_pythons(Runner({}, Host())) if found.suitable)
     monkeypatch.setattr(installer, "find_pythons", lambda runner: [replace(python, pip=())])
@@ -125,7 +124,7 @@ def test_a_machine_with_no_pip_installs_with_the_uv_in_the_folder(wheels, monkey
     with pytest.raises(GeoAIError, match="Neither pip nor uv"):
         install_engine({}, Host(), wheels)
     with zipfile.ZipFile(wheels / "uv-1-py3-none-any.whl", "w") as wheel:
-        wheel.write(UV, "uv-1.data/scripts/uv")
+        wheel.write(environments.uv(), "uv-1.data/scripts/uv")
     install_engine({}, Host(), wheels)
     assert installed_version() == "1.0"
 

@@ -12,15 +12,15 @@ from qgis.PyQt.QtWidgets import (
     QHBoxLayout,
     QListWidget,
     QListWidgetItem,
-    QMessageBox,
     QWidget,
 )
 
 from geoai_qgis.plugin.chat.task import Question
+from geoai_qgis.plugin.gui.messages import confirm
 from geoai_qgis.plugin.gui.operations.form import OperationForm
 from geoai_qgis.plugin.gui.operations.library import Library
 from geoai_qgis.plugin.gui.operations.trial import TrialInputs, outcome_text
-from geoai_qgis.plugin.gui.parts import IconText, Text, button, column, message_box, row, tip, tool
+from geoai_qgis.plugin.gui.parts import IconText, Text, button, column, row, tip, tool
 from geoai_qgis.protocol.answers import Answer
 from geoai_qgis.protocol.commands.operations import OwnOperation
 from geoai_qgis.protocol.text import tr
@@ -85,7 +85,7 @@ class OperationsDialog(QDialog):
         layout = QHBoxLayout(self)
         layout.addWidget(self._side, 1)
         layout.addWidget(editor, 4)
-        self.resize(58 * self.fontMetrics().height(), 37 * self.fontMetrics().height())
+        self.resize(58 * self.fontMetrics().height(), 44 * self.fontMetrics().height())
 
     def reject(self) -> None:
         if self._may_leave():
@@ -112,15 +112,9 @@ class OperationsDialog(QDialog):
     def _say(self, kind: str, text: str) -> None:
         self.status.show_text(_ICONS.get(kind, "mIconCritical") if text else "", text)
 
-    def _confirm(self, question: str) -> bool:
-        box = message_box(self, QMessageBox.Icon.Question, question)
-        box.setStandardButtons(QMessageBox.StandardButton.Yes | QMessageBox.StandardButton.No)
-        box.setDefaultButton(QMessageBox.StandardButton.No)
-        return box.exec() == QMessageBox.StandardButton.Yes
-
     def _may_leave(self) -> bool:
         changed = self.library.is_changed(self.form.operation())
-        return not changed or self._confirm(tr("Discard the changes to this operation?"))
+        return not changed or confirm(self, tr("Discard the changes to this operation?"))
 
     def _open(self, operation: Optional[OwnOperation]) -> None:
         if self._may_leave():
@@ -141,11 +135,11 @@ class OperationsDialog(QDialog):
 
     def _approve(self, question: Question) -> None:
         reason = getattr(question.subject, "reason", "")
-        question.reply(self._confirm(tr("{reason} Run this code anyway?", reason=reason)))
+        question.reply(confirm(self, tr("{reason} Run this code anyway?", reason=reason)))
 
     def _delete(self) -> None:
         saved = self.library.saved
-        if saved and self._confirm(tr("Delete {name}? Saved scripts that use it keep working.", name=saved.name)):
+        if saved and confirm(self, tr("Delete {name}? Saved scripts that use it keep working.", name=saved.name)):
             self.library.delete(saved.name)
 
     def _import(self) -> None:

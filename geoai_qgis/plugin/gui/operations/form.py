@@ -126,6 +126,8 @@ class OperationForm(QWidget):
         self.example.setText(operation.example)
         self.output.setCurrentIndex(self.output.findData(operation.output))
         self.adds.setText(operation.adds)
+        for line in (self.name, self.description, self.example, self.adds):
+            line.setCursorPosition(0)
         self.code.setText(operation.code)
         self.table.setRowCount(0)
         for parameter in operation.parameters:

@@ -6,9 +6,10 @@ from pathlib import Path
 from typing import Optional
 
 from qgis.PyQt.QtCore import pyqtSignal
-from qgis.PyQt.QtWidgets import QFileDialog, QGroupBox, QMessageBox, QVBoxLayout
+from qgis.PyQt.QtWidgets import QFileDialog, QGroupBox, QVBoxLayout
 
 from geoai_qgis.plugin.gui.activity import Activity
+from geoai_qgis.plugin.gui.messages import confirm
 from geoai_qgis.plugin.gui.options.forms import side_by_side
 from geoai_qgis.plugin.gui.parts import Text, button
 from geoai_qgis.plugin.install.installer import DOWNLOAD_MB
@@ -67,7 +68,7 @@ class EngineBox(QGroupBox):
             "Remove the engine, the models that GeoAI Chat keeps for itself, and its caches?\n\n"
             "Your settings, results, scripts and operations are kept, and so is any Ollama of your own."
         )
-        if QMessageBox.question(self, tr("Remove the engine"), question) == QMessageBox.StandardButton.Yes:
+        if confirm(self, question):
             self.activity.run(tr("Removing…"), removal, lambda _: self._announce(tr("Removed.")))
 
     def _announce(self, text: str) -> str:

@@ -5,15 +5,15 @@ from __future__ import annotations
 from typing import Any, Optional
 
 from qgis.gui import QgsOptionsPageWidget, QgsScrollArea
-from qgis.PyQt.QtWidgets import QFrame, QMessageBox, QVBoxLayout, QWidget
+from qgis.PyQt.QtWidgets import QFrame, QVBoxLayout, QWidget
 
+from geoai_qgis.plugin.gui.messages import warn
 from geoai_qgis.plugin.gui.options.engine_box import EngineBox
 from geoai_qgis.plugin.gui.options.models_box import ModelsBox
 from geoai_qgis.plugin.gui.options.request_boxes import PrivacyBox, RunBox
 from geoai_qgis.plugin.gui.parts import IconText, column
 from geoai_qgis.plugin.preferences import change_settings, current_locks, current_settings
 from geoai_qgis.protocol.errors import GeoAIError
-from geoai_qgis.protocol.text import tr
 
 
 class OptionsPage(QgsOptionsPageWidget):
@@ -69,7 +69,7 @@ class OptionsPage(QgsOptionsPageWidget):
                 change_settings(**changed)
                 self.models.drafts.forget_unused_keys()
         except GeoAIError as error:
-            QMessageBox.warning(self, tr("GeoAI Chat"), str(error))
+            warn(self, str(error))
         else:
             self._shown = values
             self.models.show_current()
