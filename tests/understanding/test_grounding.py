@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from geoai_qgis.engine.ground import ground
-from tests.support.valley import VALLEY, text
+from tests.support.valley import VALLEY, number, text
 
 
 def conditions(request, profiles=VALLEY):
@@ -87,6 +87,21 @@ def test_codes_flags_and_underscored_values_are_read():
     assert conditions("residential lots", [lots]) == [("lots", "LU_CD", "=", "RES")]
     assert conditions("untreated lots", [lots]) == [("lots", "treated", "!=", "Yes")]
     assert conditions("show the bike sheds", [lots]) == [("lots", "use", "=", "bike_shed")]
+
+
+def test_part_of_a_long_description_is_a_value_and_part_of_an_address_is_not():
+    hazard = text("DESC", "1% Chance (100-Year Floodplain)", "0.2% Chance (500-Year Floodplain)")
+    zones = replace(VALLEY[2], name="floodplain", title="floodplain", fields=(hazard,))
+    wells = replace(VALLEY[0], fields=(text("ADDRESS", "1 High St", "2 Mill Rd"), number("YR_DUG", -9999, 2020)))
+    assert conditions("the 100-year floodplain", [zones, wells]) == [
+        ("floodplain", "DESC", "=", zones.fields[0].values[0])
+    ]
+    assert conditions("high wells", [zones, wells]) == []
+
+
+def test_a_street_is_found_with_its_suffix_written_out():
+    roads = replace(VALLEY[1], fields=(text("NAME", "Lake St", "Mill Ave"),))
+    assert conditions("buffer Lake Street by 5 m", [roads, VALLEY[2]]) == [("main_roads", "NAME", "=", "Lake St")]
 
 
 def test_a_selection_is_a_layer_of_its_own():

@@ -34,6 +34,8 @@ def is_date(field: FieldProfile) -> bool:
 
 
 def in_range(field: FieldProfile, quantity: Quantity) -> bool:
+    if not quantity.test and field.type == "integer" and field.distinct == len(field.values) > 0:
+        return quantity.numbers[0] in field.values
     bounds = (field.minimum, field.maximum)
     return not all(isinstance(bound, int | float) for bound in bounds) or bounds[0] <= quantity.numbers[0] <= bounds[1]
 

@@ -14,6 +14,7 @@ from geoai_qgis.engine.ground.mentions import FieldMention, LayerMention, Scan
 from geoai_qgis.engine.ground.words import Word, key_of, name_keys
 from geoai_qgis.engine.layers.profile import Profile
 
+SMALL = ("the", "one", "and", "or", "to", "from", "link", "in", "by", "not", "no", "is")
 SAME, INFLECTED, PART, SYNONYM = 1.0, 0.8, 0.7, 0.6
 
 
@@ -186,11 +187,11 @@ def find_fields(scan: Scan, profiles: Sequence[Profile]) -> list[FieldMention]:
                     score = sum(matched.values()) / len(parts)
                     property_word = any(scan.lexicon.properties.of(scan.words[i].key) for i in at)
                     property_word |= (
-                        plain and scan.plays(at.start - 1, "grouped") and not scan.only(at.start, at.stop, *_SMALL)
+                        plain and scan.plays(at.start - 1, "grouped") and not scan.only(at.start, at.stop, *SMALL)
                     )
                     if scan.only(at.start, at.stop, "qualifies") and score < SAME:
                         continue
-                    if plain and not property_word and (score < SAME or scan.only(at.start, at.stop, *_SMALL)):
+                    if plain and not property_word and (score < SAME or scan.only(at.start, at.stop, *SMALL)):
                         continue
                     if property_word or any(part in matched for part in telling) or scan.words[at.start].raw.isupper():
                         fields = scored.setdefault(at, {})
@@ -199,6 +200,3 @@ def find_fields(scan: Scan, profiles: Sequence[Profile]) -> list[FieldMention]:
         FieldMention(at, scan.text(at), tuple(sorted(fields, key=lambda f: -fields[f])), max(fields.values()) == SAME)
         for at, fields in scored.items()
     ]
-
-
-_SMALL = ("the", "one", "and", "or", "to", "from", "link", "in", "by", "not", "no", "is")

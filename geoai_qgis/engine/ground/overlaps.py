@@ -43,7 +43,7 @@ def _rank(mention: Mention, candidates: Sequence[Mention], in_play: Collection[s
     describes = any(isinstance(c, LayerMention) and c.at.start == mention.at.stop for c in candidates)
     if namesake and best.named and not describes:
         return length, 2.25  # "by lanes" is about the field, although some value is `lane`
-    return length, 3.5 if best.score >= 0.9 else 2.6 if mention.sure else 2.2
+    return length, 3.5 if best.score >= 0.9 else 2.6 if mention.sure or best.named else 2.2
 
 
 def settle(scan: Scan, candidates: Sequence[Mention], context: Collection[str]) -> list[Mention]:

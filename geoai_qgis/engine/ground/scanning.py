@@ -5,12 +5,13 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 from geoai_qgis.engine.ground.comparisons import find_blanks, find_comparisons, find_numbered, find_periods
 from geoai_qgis.engine.ground.cues import find_cues
 from geoai_qgis.engine.ground.lexicon import lexicon_for
 from geoai_qgis.engine.ground.mentions import Cue, FieldMention, Filter, LayerMention, Mention, Quantity, Scan
-from geoai_qgis.engine.ground.names import find_fields, find_layers
+from geoai_qgis.engine.ground.names import SMALL, find_fields, find_layers
 from geoai_qgis.engine.ground.overlaps import settle
 from geoai_qgis.engine.ground.quantities import find_quantities, find_units
 from geoai_qgis.engine.ground.subjects import join_filters
@@ -50,7 +51,7 @@ def find_mentions(scan: Scan, profiles: Sequence[Profile], context: Collection[s
         *find_units(scan),
         *(cue for cue in find_cues(scan) if cue.firm),
     ]
-    winners = settle(scan, candidates, context)
+    winners = _with_split_names(settle(scan, candidates, context), scan)
     areas = {profile.name for profile in profiles if profile.geometry == "polygon"}
     winners = [_with_generic_noun(winner, winners, scan, areas) for winner in winners]
     filters = join_filters(scan, profiles, winners)
@@ -73,6 +74,15 @@ def _counts(quantity: Quantity, layers: Sequence[LayerMention], fields: Sequence
     """Is it a number of features, as in "at least two libraries"?"""
     named = any(field.at.start == quantity.at.stop for field in _unshadowed(fields, layers, scan))
     return not named and any(layer.at.start == quantity.at.stop for layer in layers)
+
+
+def _with_split_names(mentions: list[Mention], scan: Scan) -> list[Mention]:
+    """In "public middle schools", the first and last words are one layer's name."""
+    for first, last in pairwise([mention for mention in mentions if isinstance(mention, LayerMention)]):
+        close = last.at.start == first.at.stop + 1 and not scan.plays(first.at.stop, *SMALL, "comma")
+        if close and not first.sure and set(first.layers) < set(last.layers):
+            mentions = [replace(last, layers=first.layers) if m is last else m for m in mentions if m is not first]
+    return mentions
 
 
 def _with_generic_noun(mention: Mention, mentions: Sequence[Mention], scan: Scan, areas: Collection[str]) -> Mention:

@@ -9,10 +9,17 @@ from typing import Any
 
 from geoai_qgis.engine.ground.flags import find_flags
 from geoai_qgis.engine.ground.mentions import FieldMention, Filter, LayerMention, Reading, Scan
-from geoai_qgis.engine.ground.words import keys
+from geoai_qgis.engine.ground.names import SMALL
+from geoai_qgis.engine.ground.words import keys, name_keys
 from geoai_qgis.engine.layers.profile import FieldProfile, Profile
 from geoai_qgis.protocol.plans import Condition
 
+#: A word that happens to occur in such a field, as "high" does in `12 High St`, is no filter.
+_CLERICAL = {"address", "addr", "user", "editor", "global", "guid", "url", "website", "email", "phone"}
+_SUFFIXES = {"st": "street", "rd": "road", "ave": "avenue", "blvd": "boulevard", "dr": "drive",
+             "ln": "lane", "sq": "square",
+             "pkwy": "parkway", "hwy": "highway", "ct": "court", "pl": "place"}  # fmt: skip
+_RESPELLED = _SUFFIXES | {long: short for short, long in _SUFFIXES.items()}
 FEW = 30  # a field with no more values than this holds categories
 
 
@@ -20,17 +27,20 @@ FEW = 30  # a field with no more values than this holds categories
 class ValueIndex:
     whole: dict[tuple[str, ...], list[str]]
     by_word: dict[str, list[tuple[str, ...]]]
+    respelled: dict[tuple[str, ...], list[str]]  # "School Street" for `School St`
 
 
 @lru_cache(maxsize=20_000)
 def _index(values: tuple[Any, ...]) -> ValueIndex:
-    index = ValueIndex({}, {})
+    index = ValueIndex({}, {}, {})
     for value in values:
         if isinstance(value, str) and len(value) <= 120 and (parts := keys(value)):
             index.whole.setdefault(parts, []).append(value)
     for parts in index.whole:
         for part in set(parts):
             index.by_word.setdefault(part, []).append(parts)
+        if parts[-1] in _RESPELLED and (len(parts) > 1 or parts[0] in ("ave", "blvd", "pkwy")):
+            index.respelled[(*parts[:-1], _RESPELLED[parts[-1]])] = index.whole[parts]
     return index
 
 
@@ -106,13 +116,14 @@ class _Place:
 
     @property
     def names_layer(self) -> bool:
-        return any(mention.sure and set(mention.at) & set(self.at) for mention in self.layers)
+        return any(mention.sure and self.at.start in mention.at for mention in self.layers)
 
     @property
     def support(self) -> float:
         """How much the surroundings speak for this field."""
         named = any(self.profile.name in mention.layers for mention in self.layers)
-        return 0.5 * self.beside_field + 0.2 * self.before_layer + 0.1 * self.few + 0.05 * named
+        located = self.profile.geometry == "polygon" and self.scan.plays(self.at.start - 1, "in")
+        return 0.1 * located + 0.5 * self.beside_field + 0.2 * self.before_layer + 0.1 * self.few + 0.05 * named
 
     def is_plain(self, part: str) -> bool:
         return part in self.scan.lexicon.common or part.isdigit() or len(part) < 2
@@ -121,7 +132,11 @@ class _Place:
 def _spelled(place: _Place) -> list[str]:
     """The values that the words spell in full, by a synonym, or as what a code stands for."""
     index, lexicon, (word, *rest) = place.index, place.scan.lexicon, place.parts
-    if exact := index.whole.get(place.parts) or (len(rest) == 1 and index.whole.get((word + rest[0],))):
+    if (
+        exact := index.whole.get(place.parts)
+        or index.respelled.get(place.parts)
+        or (len(rest) == 1 and index.whole.get((word + rest[0],)))
+    ):
         return exact
     if rest or not place.few or word in index.by_word:
         return []
@@ -155,13 +170,16 @@ def _whole(place: _Place, values: list[str]) -> Reading | None:
             or (not small and (beside or marked or (place.before_layer and place.few)))
         ):
             return None
-    score = place.support + (1.0 if place.parts in place.index.whole else 0.8)
+    score = place.support + (1.0 if place.parts in place.index.whole or place.parts in place.index.respelled else 0.8)
     return Reading(place.profile.name, _one_of(place.field.name, values), score, tuple(values))
 
 
 def _partial(place: _Place) -> Reading | None:
     scan, at, parts, field, index = place.scan, place.at, place.parts, place.field, place.index
-    if place.is_plain(parts[0]) or place.is_plain(parts[-1]) or place.names_layer:
+    small = any(scan.plays(edge, *SMALL) for edge in (at.start, at.stop - 1))
+    if small or place.names_layer or scan.words[at.stop - 1].kind == "number":
+        return None
+    if not place.beside_field and (all(map(place.is_plain, parts)) or not _CLERICAL.isdisjoint(name_keys(field.name))):
         return None
     meant = place.beside_field or place.before_layer or is_marked(scan, at) or scan.plays(at.start - 1, "contains")
     holders = [whole for whole in index.by_word[parts[0]] if _holds(whole, parts)]
@@ -185,6 +203,7 @@ def _possible_words(scan: Scan, spans: Sequence[tuple[str, ...]]) -> set[str]:
     kinds = {kind for word in words for kind in properties.of(word)}
     synonyms = {phrase[0] for phrase, meanings in properties.meanings.items() if not kinds.isdisjoint(meanings)}
     codes = {word[:length] for word in words for length in range(3, len(word))}
+    codes |= {_RESPELLED[word] for word in words if word in _RESPELLED}
     return words | synonyms | codes | {"".join(parts) for parts in spans if len(parts) == 2}
 
 
