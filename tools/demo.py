@@ -37,6 +37,9 @@ def open_project(*sources: str) -> None:
     from qgis.core import QgsProject
     from qgis.utils import iface, plugins
 
+    window = iface.mainWindow()
+    if window.height() < 700:  # a new profile's window can be too low to show an answer
+        window.resize(window.screen().availableSize() * 0.85)
     plugins["geoai_qgis"].open()
     paths = [Path(source) for source in sources]
     if paths[0].is_dir():

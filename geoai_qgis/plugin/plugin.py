@@ -66,7 +66,7 @@ class GeoAIPlugin:
         self._adopt_chats()
         just_installed = iface.mainWindow().isVisible()  # at QGIS's start, plugins load before the window shows
         if QgsSettings().value(_LEFT_OPEN, just_installed, type=bool):
-            self._shown_dock()
+            QTimer.singleShot(0, self._restore)
 
     def open(self) -> ChatDock:
         """Show the dock, and start the engine."""
@@ -87,6 +87,10 @@ class GeoAIPlugin:
             chats.close_project_chats()
         if client := sys.modules.get("geoai_qgis.plugin.client"):
             client.close_shared_client()
+
+    def _restore(self) -> None:
+        if self._has_gui:
+            self._shown_dock()
 
     def _shown_dock(self) -> ChatDock:
         """Made when it is first wanted, in the place where it was left."""
