@@ -99,6 +99,11 @@ def test_part_of_a_long_description_is_a_value_and_part_of_an_address_is_not():
     assert conditions("high wells", [zones, wells]) == []
 
 
+def test_a_layers_name_is_not_swallowed_by_the_names_of_its_features():
+    wells = replace(VALLEY[0], fields=(*VALLEY[0].fields, text("NAME", "Old Marlow Well", "Top Well", unique=True)))
+    assert conditions("Marlow wells", [wells]) == [("wells", "OWNER", "contains", "Marlow")]
+
+
 def test_a_street_is_found_with_its_suffix_written_out():
     roads = replace(VALLEY[1], fields=(text("NAME", "Lake St", "Mill Ave"),))
     assert conditions("buffer Lake Street by 5 m", [roads, VALLEY[2]]) == [("main_roads", "NAME", "=", "Lake St")]

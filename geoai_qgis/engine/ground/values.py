@@ -116,7 +116,7 @@ class _Place:
 
     @property
     def names_layer(self) -> bool:
-        return any(mention.sure and self.at.start in mention.at for mention in self.layers)
+        return any(mention.sure and set(mention.at) & set(self.at) for mention in self.layers)
 
     @property
     def support(self) -> float:
