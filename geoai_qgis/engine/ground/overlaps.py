@@ -39,6 +39,8 @@ def _rank(mention: Mention, candidates: Sequence[Mention], in_play: Collection[s
         return 0, 0  # "with no school" is about the layer, although some field is called `school`
     if any(best.layer in c.layers and not c.whole for c in own) and best.score >= 1:
         return length, 4.5  # "hospitals", in a layer called `schools_and_hospitals`
+    if not mention.sure and isinstance(best.condition.value, int | float) and best.layer not in in_play:
+        return length, 2.1  # "100-year" is no year of some layer that the request does not name
     namesake = any(isinstance(c, FieldMention) and c.sure and c.at == mention.at for c in candidates)
     describes = any(isinstance(c, LayerMention) and c.at.start == mention.at.stop for c in candidates)
     if namesake and best.named and not describes:
