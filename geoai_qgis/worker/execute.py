@@ -41,10 +41,11 @@ def run_job(job: Job, on_step: Callable[[str], None]) -> tuple[Outcome, Any]:
 def _call(job: Job, inputs: dict[str, Loaded], rows: RowCounts) -> tuple[Any, Any]:
     frames = {name: loaded.own_copy() for name, loaded in inputs.items()}
     namespace: dict[str, Any] = {"__name__": "answer", HOOK: rows.count}
-    # Annotations stay text, so a name that only they use cannot fail.
-    code = compile(rows.tree, CODE_FILE, "exec", flags=__future__.annotations.compiler_flag, dont_inherit=True)
     watched = "" if job.plan else job.code
     with guards.watching(frames, filename=CODE_FILE, units=job.units, request=job.request, code=watched) as watch:
+        tree = watch.instrument(rows.tree, namespace)
+        # Annotations stay text, so a name that only they use cannot fail.
+        code = compile(tree, CODE_FILE, "exec", flags=__future__.annotations.compiler_flag, dont_inherit=True)
         exec(code, namespace)  # nosec B102 - running the program is the worker's purpose; it is confined by now
         execute = namespace["execute"]
         parameters = inspect.signature(execute).parameters.values()

@@ -1,5 +1,6 @@
 """A corpus of wrong and sound programs, and the data they run on. `python -m tests.guards.corpus` prints the rates."""
 
+import ast
 import re
 import tempfile
 import textwrap
@@ -76,7 +77,7 @@ def run(body, request="", units=(), frames=None):
         watching(frames, filename="<answer>", code=code, units=units, request=request) as watch,
     ):
         namespace = {}
-        exec(compile(code, "<answer>", "exec"), namespace)
+        exec(compile(watch.instrument(ast.parse(code), namespace), "<answer>", "exec"), namespace)
         result = namespace["execute"](**frames)
         watch.inspect(result)
     return result, list(account.findings)

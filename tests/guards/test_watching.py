@@ -60,6 +60,11 @@ def test_blanks_left_out_of_a_total_are_counted():
     assert messages(findings, "nulls") == ["1 rows with no pupils were left out."]
 
 
+def test_blanks_left_out_of_a_tally_are_counted():
+    _, findings = run("return tracts.sector.value_counts()")
+    assert messages(findings, "null_keys") == ["7 rows with no sector are in no group."]  # every ninth of 56
+
+
 @pytest.mark.parametrize(
     ("selection", "rule"),
     [

@@ -10,7 +10,9 @@ import numpy as np
 import shapely
 from geopandas.array import GeometryArray
 from geopandas.base import GeoPandasBase
+from geopandas.sindex import SpatialIndex
 from pyproj import CRS
+from shapely.prepared import PreparedGeometry
 
 from geoai_qgis.worker.guards.ground import LONLAT, interchangeable, on_earth, transform
 
@@ -37,9 +39,13 @@ class Place:
 
 
 def geometries(operand: Any) -> np.ndarray:
-    """The geometries of a frame, series, array, list or single geometry, without a copy where possible."""
+    """The geometries of a frame, series, array, index, list or single geometry, without a copy where possible."""
     if isinstance(operand, GeoPandasBase):
         operand = operand.geometry.array
+    elif isinstance(operand, SpatialIndex | shapely.STRtree):
+        operand = operand.geometries
+    elif isinstance(operand, PreparedGeometry):
+        operand = operand.context
     return np.asarray(operand, dtype=object).reshape(-1)
 
 

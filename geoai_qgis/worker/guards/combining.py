@@ -14,6 +14,7 @@ from geopandas.array import GeometryArray
 from geopandas.plotting import GeoplotAccessor
 from geopandas.sindex import SpatialIndex
 from shapely.geometry.base import BaseGeometry
+from shapely.prepared import PreparedGeometry
 
 from geoai_qgis.protocol.text import tr
 from geoai_qgis.worker.guards.atlas import Place, geometries, spread
@@ -21,9 +22,10 @@ from geoai_qgis.worker.guards.ground import crs_name, interchangeable, transform
 from geoai_qgis.worker.guards.patches import Patches, Site
 from geoai_qgis.worker.guards.scene import Scene
 
-_BINARY = (
+BINARY = (
     "intersects", "within", "contains", "contains_properly", "covers", "covered_by", "crosses", "overlaps", "touches",
     "disjoint", "dwithin", "distance", "intersection", "difference", "symmetric_difference", "union",
+    "hausdorff_distance",
 )  # fmt: skip
 
 
@@ -32,15 +34,22 @@ class Combining:
         self._scene = scene
         self._plotted: dict[Any, Any] = {}
         for owner in (GeometryArray, BaseGeometry, shapely):
-            for name in _BINARY:
+            for name in BINARY:
                 patches.after(owner, name, self._paired)
-        patches.after(shapely.ops, "nearest_points", self._paired)
+        for name in filter(vars(PreparedGeometry).get, BINARY):
+            patches.after(PreparedGeometry, name, self._paired)
+        for owner in (GeometryArray, shapely):
+            patches.after(owner, "shortest_line", self._paired)
+        for name in ("nearest_points", "snap", "split"):
+            patches.after(shapely.ops, name, self._paired)
         patches.before(geopandas.base, "_delegate_binary_method", self._aligned)
         for module in (gpd, gpd.tools):
             for name in ("sjoin", "sjoin_nearest", "overlay", "clip"):
                 patches.after(module, name, self._combined)
-        for index, name in ((SpatialIndex, "query"), (SpatialIndex, "nearest"), (shapely.STRtree, "query")):
-            patches.after(index, name, self._queried)
+        for name in ("query", "nearest"):
+            patches.after(SpatialIndex, name, self._queried)
+        for name in ("query", "nearest", "query_nearest"):
+            patches.after(shapely.STRtree, name, self._queried)
         patches.after(GeometryArray, "to_crs", self._transformed)
         patches.after(GeoplotAccessor, "__call__", self._frame_plotted)
         patches.after(gpd.GeoSeries, "plot", self._drawn)
@@ -97,22 +106,9 @@ class Combining:
         one, other = (*args, *kwargs.values())[:2]
         places = self._compare(site, one, other)
         if places and np.ndim(one) == np.ndim(other) == 1 and len(one) == len(other) > 1:
-            first, second = self._layers_followed(one, places[0]), self._layers_followed(other, places[1])
+            first, second = layers_followed(self._scene, one, places[0]), layers_followed(self._scene, other, places[1])
             if first and second and not first & second:
                 self._row_by_row(site)
-
-    def _layers_followed(self, operand: Any, place: Place) -> set[str]:
-        """The inputs whose features lie, row for row, where these geometries do. One may have been cut to length."""
-        shapes, followed = geometries(operand), set()
-        rows = spread(len(shapes))
-        for name, layer in self._scene.layers.items():
-            if len(layer) >= len(shapes):
-                corners = shapely.bounds(geometries(layer)[rows]).reshape(-1, 2)
-                theirs = transform(corners, layer.crs, place.crs).reshape(-1, 4)
-                ours = shapely.bounds(shapes[rows])
-                if _centred_in(ours, theirs, place):
-                    followed.add(name)
-        return followed
 
     def _row_by_row(self, site: Site) -> None:
         message = tr("This compares two layers row by row: the first with the first, the second with the second.")
@@ -121,6 +117,20 @@ class Combining:
             "other layer use geopandas.sjoin or sjoin_nearest, or other.union_all() as the argument."
         )
         self._scene.log.doubt("row_aligned", site, message, advice)
+
+
+def layers_followed(scene: Scene, operand: Any, place: Place) -> set[str]:
+    """The inputs whose features lie, row for row, where these geometries do. One may have been cut to length."""
+    shapes, followed = geometries(operand), set()
+    rows = spread(len(shapes))
+    for name, layer in scene.layers.items():
+        if len(layer) >= len(shapes):
+            corners = shapely.bounds(geometries(layer)[rows]).reshape(-1, 2)
+            theirs = transform(corners, layer.crs, place.crs).reshape(-1, 4)
+            ours = shapely.bounds(shapes[rows])
+            if _centred_in(ours, theirs, place):
+                followed.add(name)
+    return followed
 
 
 def _centred_in(boxes: np.ndarray, around: np.ndarray, place: Place) -> bool:

@@ -18,7 +18,7 @@ from geoai_qgis.worker.guards.merges import KeyPair, watch_merges
 from geoai_qgis.worker.guards.patches import Patches, Site
 from geoai_qgis.worker.guards.scene import Scene
 
-_PAIRS_WANTED = re.compile(r"\b(pair|paar|pareja|combin|one.to.many|(one|a) (row|feature|record) (per|for))", re.I)
+PAIRS_WANTED = re.compile(r"\b(pair|paar|pareja|combin|one.to.many|(one|a) (row|feature|record) (per|for))", re.I)
 _DISTINCT_WANTED = re.compile(r"\b(dis?tin[ct]|uni[qc]|únic|dupl|doublon|eindeutig|different|one (per|for|of))", re.I)
 _ONCE = "Keep each feature once, as in layer[layer.index.isin(joined.index)], or aggregate the matches with groupby."
 _CLIP = "To select points use geopandas.clip, or dissolve the overlapping polygons first."
@@ -114,7 +114,7 @@ class Joins:
                 message = tr("Removing the join's copies also drops {count} different features.", count=lost)
                 advice = f"different features share these values, so drop_duplicates loses some. {_ONCE}"
                 self._scene.log.doubt("rows_lost", site, message, advice)
-        if _PAIRS_WANTED.search(self._scene.request):
+        if PAIRS_WANTED.search(self._scene.request):
             return
         for join in self._joins:
             if any(_repeats(join, part) or _overcounts(join, part) for part in parts) or _tallies(join, parts):

@@ -29,6 +29,7 @@ class Keys:
         patches.before(pd.Series, "map", self._mapped)
         patches.before(gpd.GeoDataFrame, "dissolve", self._dissolved)
         patches.before(pd.DataFrame, "groupby", self._grouped)
+        patches.after(pd.Series, "value_counts", self._tallied)
 
     def _merged(self, site: Site, _: Any, __: Any, keys: list[KeyPair]) -> None:
         for ours, theirs in keys:
@@ -94,6 +95,9 @@ class Keys:
                 "dissolve drops the rows whose key is null. Pass dropna=False, or filter them out first if asked to."
             )
             self._scene.log.doubt("null_keys", site, message, advice)
+
+    def _tallied(self, site: Site, _: Any, values: pd.Series, *__: Any, dropna: bool = True, **___: Any) -> None:
+        self._grouped(site, values.to_frame(), values.name, dropna=dropna)
 
     def _grouped(self, site: Site, frame: Any, by: Any = None, *_: Any, dropna: bool = True, **__: Any) -> None:
         """Only a note, and only for blanks in the data: a join leaves nulls that are meant to drop out."""

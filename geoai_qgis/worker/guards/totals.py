@@ -16,13 +16,11 @@ from pandas.api.types import is_bool_dtype, is_numeric_dtype
 from pandas.core.groupby import GroupBy
 
 from geoai_qgis.protocol.text import tr
-from geoai_qgis.worker.guards.atlas import Place, geometries, spread
-from geoai_qgis.worker.guards.ground import transform
+from geoai_qgis.worker.guards.atlas import geometries, spread
+from geoai_qgis.worker.guards.cover import SLIVER, are_polygons, field_of, numbers_read, zones_over
 from geoai_qgis.worker.guards.patches import Patches, Site
 from geoai_qgis.worker.guards.scene import Scene
 
-#: A share of a polygon below this is a sliver, left by two boundaries that were drawn apart.
-SLIVER = 0.01
 #: No rule that picks polygons by a point or by their greater part takes one that is covered less than this.
 _MOSTLY_OUTSIDE = 0.2
 _MOST_POLYGONS = 200
@@ -61,7 +59,7 @@ class Totals:
 
     def _tested(self, predicate: str, site: Site, _: Any, *args: Any, **kwargs: Any) -> None:
         one, other = (*args, *kwargs.values())[:2]
-        if _are_polygons(one) and _are_polygons(other):
+        if are_polygons(one) and are_polygons(other):
             self._meetings.append(_Meeting(one, other, predicate in ("within", "covered_by", "contains", "covers")))
 
     def _averaged(self, site: Site, _: Any, values: pd.Series, *__: Any, **___: Any) -> None:
@@ -80,36 +78,29 @@ class Totals:
             return
         self._count_blanks(site, values)
         words = self._scene.source.words
-        fields = [(layer, self._field(layer, values.name)) for layer in self._scene.layers.values()]
-        sources = [(layer, field) for layer, field in fields if field is not None]
+        fields = [(layer, field_of(self._scene, layer, values.name)) for layer in self._scene.layers.values()]
+        sources = [(layer, field) for layer, field in fields if field is not None and is_numeric_dtype(field)]
+        sources = sources or (self._copied_from(values) if self._meetings else [])
         for layer, field in sources:
             if len(values) == len(field) and values.sum() == field.sum() and not grouped:
                 continue  # the total of the whole layer, as for a percentage
             if any(self._misjudges(site, meeting, layer, field, values, grouped) for meeting in self._meetings):
                 return
-        if self._meetings and "area" in words and not sources and self._reads_polygon_numbers():
+        if self._meetings and "area" in words and not sources and self._fields_read():
             self._scene.log.note("rule", tr("Partly covered polygons count by the share of their area inside."))
         elif sources and words & {"representative_point", "point_on_surface", "centroid"}:
             self._scene.log.note("rule", tr("Each polygon counts whole, where its central point lies."))
 
-    def _reads_polygon_numbers(self) -> bool:
-        fields = (
-            self._field(layer, word) for layer in self._scene.layers.values() for word in self._scene.source.words
-        )
-        return any(field is not None and is_numeric_dtype(field) for field in fields)
+    def _fields_read(self) -> list[tuple[gpd.GeoDataFrame, pd.Series]]:
+        layers = self._scene.layers.values()
+        return [(layer, field) for layer in layers for field in numbers_read(self._scene, layer).values()]
 
-    def _field(self, layer: gpd.GeoDataFrame, name: Any) -> pd.Series | None:
-        """The field for each of a layer's polygons: its own, or that of a table which shares a key with it."""
-        if name is None or not _are_polygons(layer):
-            return None
-        if name in layer:
-            return layer[name]
-        for table in self._scene.frames.values():
-            keys = table.columns.intersection(layer.columns) if name in table else ()
-            for key in keys if not isinstance(table, gpd.GeoDataFrame) else ():
-                if table[key].is_unique:
-                    return layer[key].map(table.set_index(key)[name])
-        return None
+    def _copied_from(self, values: pd.Series) -> list[tuple[gpd.GeoDataFrame, pd.Series]]:
+        """The fields whose values these are under another name. A few counts could be any field's by chance."""
+        distinct = pd.Series(values[values != 0].dropna().unique())
+        if len(distinct) < 3 or distinct.max() < 100:
+            return []
+        return [(layer, field) for layer, field in self._fields_read() if distinct.isin(field).all()]
 
     def _misjudges(
         self, site: Site, meeting: _Meeting, layer: gpd.GeoDataFrame, field: pd.Series, values: pd.Series, grouped: bool
@@ -130,22 +121,13 @@ class Totals:
                 if partly.any():
                     self._scene.log.note("rule", tr("Only polygons that lie wholly inside are counted."))
             elif partly.any() and (counted[partly].all() or (counted & telling & (shares < _MOSTLY_OUTSIDE)).any()):
-                message = tr(
-                    "The total of {field} counts polygons whole that are only partly covered.", field=values.name
-                )
-                advice = f"this total takes the whole value of polygons that are only partly covered. {_FAIR_RULES}"
-                self._scene.log.doubt("partly_covered", site, message, advice)
+                doubt_counted_whole(self._scene, site, values.name)
                 return True
         return False
 
     def _shares(self, layer: gpd.GeoDataFrame, zones: Any, each: bool) -> pd.Series:
         """By row position, the share of some polygons in the zones: the least in `each`, or that in all together."""
-        place = self._scene.atlas.locate(zones)
-        shapes, areas = geometries(layer), geometries(zones)
-        if place is None or _is_drawn_from(areas, place, layer):
-            return pd.Series(dtype=float, index=pd.Index([], dtype=int))
-        if place.crs != layer.crs:
-            areas = shapely.transform(areas, lambda points: transform(points, place.crs, layer.crs))
+        shapes, areas = geometries(layer), zones_over(self._scene, layer, zones)
         rows = spread(len(shapes), 100 * _MOST_POLYGONS)
         met, by = shapely.STRtree(areas).query(shapes[rows], predicate="intersects")
         shares = {}
@@ -169,15 +151,7 @@ class Totals:
             self._scene.log.doubt("missing_marker", site, message, advice)
 
 
-def _are_polygons(operand: Any) -> bool:
-    shapes = geometries(operand)
-    shapes = shapes[spread(len(shapes))]
-    return bool((shapely.get_dimensions(shapes[shapely.is_geometry(shapes)]) == 2).any())
-
-
-def _is_drawn_from(shapes: np.ndarray, place: Place, layer: gpd.GeoDataFrame) -> bool:
-    """Are these the layer's own polygons, in whatever CRS, rather than the zones that it was tested against?"""
-    sample = shapely.transform(shapes[spread(len(shapes), 4)], lambda points: transform(points, place.crs, layer.crs))
-    theirs = shapely.bounds(geometries(layer))
-    boxes = shapely.bounds(sample[~shapely.is_missing(sample) & ~shapely.is_empty(sample)])
-    return all((np.abs(theirs - box).max(axis=1) < 1e-4 * (box[2] - box[0])).any() for box in boxes)
+def doubt_counted_whole(scene: Scene, site: Site | None, field: object) -> None:
+    message = tr("The total of {field} counts polygons whole that are only partly covered.", field=field)
+    advice = f"this total takes the whole value of polygons that are only partly covered. {_FAIR_RULES}"
+    scene.log.doubt("partly_covered", site, message, advice)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 import re
 import threading
 from collections.abc import Iterator, Mapping, Sequence
@@ -15,8 +16,11 @@ import pandas as pd
 from geoai_qgis.operations.account import report
 from geoai_qgis.worker.guards import inputs
 from geoai_qgis.worker.guards.combining import Combining
+from geoai_qgis.worker.guards.copies import Copies
 from geoai_qgis.worker.guards.discarded import discarded_results
+from geoai_qgis.worker.guards.first_feature import FirstFeature
 from geoai_qgis.worker.guards.ground import LONLAT, on_earth, scale_at
+from geoai_qgis.worker.guards.hidden_errors import HiddenErrors
 from geoai_qgis.worker.guards.joins import Joins
 from geoai_qgis.worker.guards.keys import Keys
 from geoai_qgis.worker.guards.measuring import Measuring
@@ -25,6 +29,7 @@ from geoai_qgis.worker.guards.scene import Scene
 from geoai_qgis.worker.guards.source import Source
 from geoai_qgis.worker.guards.totals import Totals
 from geoai_qgis.worker.guards.validity import check_validity, examines_validity
+from geoai_qgis.worker.guards.whole_features import WholeFeatures
 
 #: Patches hold for the whole process, so runs in the caller's own process take turns.
 _TURN = threading.RLock()
@@ -40,6 +45,12 @@ class Watch:
     def __init__(self, inputs_placed: bool) -> None:
         self._inputs_placed = inputs_placed
         self.parts: list[Any] = []
+        self.errors = HiddenErrors()
+
+    def instrument(self, tree: ast.Module, namespace: dict[str, Any]) -> ast.Module:
+        """The code as it must be compiled, to run in `namespace`, for the errors that it hides to be seen."""
+        self.errors.instrument(tree, namespace)
+        return tree
 
     def inspect(self, result: Any) -> None:
         """Look at what `execute` returned."""
@@ -76,15 +87,18 @@ def watching(
     placed = [name for name, layer in layers.items() if name not in doubts and on_earth(layer.crs)]
     scene = Scene(frames, placed, source, request, units)
     with _TURN, Patches(filename) as patches:
-        measuring, joins = Measuring(scene, patches), Joins(scene, patches)
-        for guard in (Combining, Keys, Totals):
+        measuring = Measuring(scene, patches)
+        of_the_result = Joins(scene, patches), Copies(scene, patches), WholeFeatures(scene, patches)
+        for guard in (Combining, FirstFeature, Keys, Totals):
             guard(scene, patches)
         try:
             yield watch
         finally:
             patches.close()
             observe(measuring.conclude, _columns_kept(watch.parts))
-            observe(joins.conclude, watch.parts)
+            observe(watch.errors.conclude, scene.log)
+            for each in of_the_result:
+                observe(each.conclude, watch.parts)
             for part in filter(inputs.has_geometry, watch.parts):
                 observe(scene.locate, None, part)
             for finding in (*scene.log, *discarded_results(source)):
