@@ -27,12 +27,15 @@ BINARY = (
     "disjoint", "dwithin", "distance", "intersection", "difference", "symmetric_difference", "union",
     "hausdorff_distance",
 )  # fmt: skip
+#: The first turns of a loop that are observed. In a loop over two layers in step, they are rows of both.
+_TURNS_SEEN = np.array([0, 1, 3, 7])
 
 
 class Combining:
     def __init__(self, scene: Scene, patches: Patches) -> None:
         self._scene = scene
         self._plotted: dict[Any, Any] = {}
+        self._pairs: dict[Site, list[tuple[Any, Any]]] = {}
         for owner in (GeometryArray, BaseGeometry, shapely):
             for name in BINARY:
                 patches.after(owner, name, self._paired)
@@ -105,8 +108,17 @@ class Combining:
     def _paired(self, site: Site, _: Any, *args: Any, **kwargs: Any) -> None:
         one, other = (*args, *kwargs.values())[:2]
         places = self._compare(site, one, other)
+        rows = None
+        if isinstance(one, BaseGeometry) and isinstance(other, BaseGeometry):
+            pairs = self._pairs.setdefault(site, [])
+            pairs.append((one, other))
+            if len(pairs) == len(_TURNS_SEEN):
+                (one, other), rows = zip(*pairs, strict=True), _TURNS_SEEN
         if places and np.ndim(one) == np.ndim(other) == 1 and len(one) == len(other) > 1:
-            first, second = layers_followed(self._scene, one, places[0]), layers_followed(self._scene, other, places[1])
+            first, second = (
+                layers_followed(self._scene, one, places[0], rows),
+                layers_followed(self._scene, other, places[1], rows),
+            )
             if first and second and not first & second:
                 self._row_by_row(site)
 
@@ -119,15 +131,17 @@ class Combining:
         self._scene.log.doubt("row_aligned", site, message, advice)
 
 
-def layers_followed(scene: Scene, operand: Any, place: Place) -> set[str]:
+def layers_followed(scene: Scene, operand: Any, place: Place, rows: np.ndarray | None = None) -> set[str]:
     """The inputs whose features lie, row for row, where these geometries do. One may have been cut to length."""
     shapes, followed = geometries(operand), set()
-    rows = spread(len(shapes))
+    if rows is None:
+        rows = spread(len(shapes))
+        shapes = shapes[rows]
     for name, layer in scene.layers.items():
-        if len(layer) >= len(shapes):
+        if len(layer) > rows[-1]:
             corners = shapely.bounds(geometries(layer)[rows]).reshape(-1, 2)
             theirs = transform(corners, layer.crs, place.crs).reshape(-1, 4)
-            ours = shapely.bounds(shapes[rows])
+            ours = shapely.bounds(shapes)
             if _centred_in(ours, theirs, place):
                 followed.add(name)
     return followed

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 import geopandas as gpd
@@ -24,6 +25,8 @@ class Keys:
         watch_merges(patches, self._merged)
         for name in ("__eq__", "__ne__"):
             patches.after(pd.Series, name, self._compared)
+        for name in ("__lt__", "__le__", "__gt__", "__ge__", "min", "max"):
+            patches.after(pd.Series, name, partial(self._ordered, name))
         patches.after(pd.Series, "isin", self._looked_up)
         patches.after(StringMethods, "contains", self._searched)
         patches.before(pd.Series, "map", self._mapped)
@@ -38,6 +41,20 @@ class Keys:
     def _compared(self, site: Site, _: Any, series: pd.Series, other: Any) -> None:
         if not is_list_like(other):
             self._match(site, series, [other])
+
+    def _ordered(self, method: str, site: Site, result: Any, series: pd.Series, *args: Any, **_: Any) -> None:
+        """As text, "10" is less than "5"."""
+        if not is_string_dtype(series.dtype) or not all(isinstance(each, str) for each in args):
+            return
+        numbers = pd.to_numeric(series, errors="coerce")
+        limits = pd.to_numeric(pd.Series(args, dtype=object), errors="coerce")
+        if not 0 < numbers.count() == series.count() or limits.hasnans:
+            return
+        expected = getattr(numbers, method)(*limits)
+        if (result != expected).any() if args else float(result) != expected:
+            message = tr("Numbers are compared as text, where 10 comes before 5.")
+            advice = "this field holds numbers as text, which is ordered by letter. Convert it with pandas.to_numeric."
+            self._scene.log.doubt("key_types", site, message, advice)
 
     def _looked_up(self, site: Site, _: Any, series: pd.Series, values: Any) -> None:
         self._match(site, series, values if isinstance(values, pd.Series | pd.Index) else list(values))

@@ -61,6 +61,8 @@ class Measuring:
         if scene.quantities.fixes_the_degree:
             for name in ("x", "bounds", "total_bounds"):
                 patches.after(GeometryArray, name, self._coordinates_read)
+            patches.after(shapely.Point, "x", self._coordinates_read)
+            patches.after(BaseGeometry, "bounds", self._coordinates_read)
         patches.after(GeometryArray, "translate", self._moved)
         patches.after(SpatialIndex, "query", self._queried)
         patches.after(shapely.STRtree, "query", self._queried)
@@ -82,8 +84,9 @@ class Measuring:
     def _measured(self, power: int, site: Site, _: Any, operand: Any, *__: Any, **___: Any) -> None:
         self._add(site, operand, power)
 
-    def _coordinates_read(self, site: Site, _: Any, operand: GeometryArray) -> None:
-        if operand.crs and operand.crs.is_geographic:
+    def _coordinates_read(self, site: Site, _: Any, operand: Any) -> None:
+        place = self._scene.atlas.locate(operand)
+        if place and place.crs.is_geographic:
             self._add(site, operand, use=Use.ABSOLUTE)
 
     def _offset(self, site: Site, _: Any, operand: Any, distance: Any, *__: Any, **___: Any) -> None:

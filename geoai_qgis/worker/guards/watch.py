@@ -24,6 +24,7 @@ from geoai_qgis.worker.guards.hidden_errors import HiddenErrors
 from geoai_qgis.worker.guards.joins import Joins
 from geoai_qgis.worker.guards.keys import Keys
 from geoai_qgis.worker.guards.measuring import Measuring
+from geoai_qgis.worker.guards.overlaps import Overlaps
 from geoai_qgis.worker.guards.patches import Patches, observe
 from geoai_qgis.worker.guards.scene import Scene
 from geoai_qgis.worker.guards.source import Source
@@ -88,7 +89,7 @@ def watching(
     scene = Scene(frames, placed, source, request, units)
     with _TURN, Patches(filename) as patches:
         measuring = Measuring(scene, patches)
-        of_the_result = Joins(scene, patches), Copies(scene, patches), WholeFeatures(scene, patches)
+        of_the_result = [guard(scene, patches) for guard in (Joins, Copies, Overlaps, WholeFeatures)]
         for guard in (Combining, FirstFeature, Keys, Totals):
             guard(scene, patches)
         try:

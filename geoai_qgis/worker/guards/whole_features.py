@@ -38,6 +38,8 @@ class WholeFeatures:
         self._zones: deque[Any] = deque(maxlen=8)
         for owner in (GeometryArray, BaseGeometry, PreparedGeometry, shapely):
             patches.after(owner, "intersects", self._tested)
+        for owner in (GeometryArray, BaseGeometry, shapely):
+            patches.after(owner, "intersection", self._tested)
         for index in (SpatialIndex, shapely.STRtree):
             patches.after(index, "query", self._tested)
         for module in (gpd, gpd.tools):
