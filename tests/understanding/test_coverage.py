@@ -11,6 +11,8 @@ REQUEST = "Dry wells within 500 m of main roads"
 DRY = 'wells = wells[wells["STATUS"] == "Dry"]'
 NEAR = "return wells[wells.distance(main_roads.union_all()) <= 500]"
 JOINED = 'hit = wells.sjoin(main_roads, predicate="dwithin", distance=500)'
+HAVERSINE = "km = 2 * 6371 * np.arcsin(np.sqrt(haversine(wells, lakes)))"
+MASKS = ['dry = wells["STATUS"] == "Dry"', "close = wells.distance(main_roads.union_all()) <= 500"]
 
 
 def code(*lines):
@@ -48,6 +50,16 @@ def doubts(request, program, history=(), relation="new", profiles=VALLEY):
         ("wells not within 500 m of main roads", [JOINED, "return wells[~wells.index.isin(hit.index)]"]),
         ("wells at least 100 deep", ['return wells[wells["DEPTH_M"] > 99]']),
         ("five largest lakes", ['return lakes.assign(a=lakes.area).sort_values("a").tail(5)']),
+        ("wells within 3 km of a lake", [HAVERSINE, "return wells[km <= 3]"]),
+        ("wells within 500 m of a lake", [HAVERSINE, "return wells[km <= 0.5]"]),
+        ("wells within 500 m of a lake", [HAVERSINE, "return wells[km * 1000 <= 500]"]),
+        (REQUEST, [*MASKS, "return wells[dry & close]"]),
+        (REQUEST, ['out = (wells.STATUS != "Dry") | (wells.distance(main_roads.union_all()) > 500)',
+                   "return wells.loc[~out]"]),
+        ("wells that are dry or within 500 m of main roads", [*MASKS, "return wells[dry | close]"]),
+        ("dry wells and wells within 500 m of main roads", [*MASKS, "return wells[dry | close]"]),
+        ("dry or active wells within 500 m of main roads",
+         [*MASKS, 'return wells[(dry | (wells.STATUS == "Active")) & close]']),
         ("show the first few lakes", ["return lakes.head()"]),
         ("buffer lakes inward by 5 m", ["return lakes.buffer(-5)"]),
         ("erase the lakes from the main roads", ['return gpd.overlay(main_roads, lakes, how="difference")']),
@@ -89,6 +101,12 @@ def test_sound_code_raises_no_doubt(request_, lines):
          "sense_reversed"),
         ("buffer lakes by 500 m", ["return lakes.buffer(-500)"], "sense_reversed"),
         ("wells outside the lakes", ["return wells.sjoin(lakes)"], "sense_reversed"),
+        ("wells within 500 m of a lake", [HAVERSINE, "return wells[km <= 500]"], "unused_number"),
+        ("wells within 3 km of a lake", [HAVERSINE, "return wells[km > 3]"], "sense_reversed"),
+        (REQUEST, [*MASKS, "return wells[dry | close]"], "sense_reversed"),
+        ("wells that are dry or within 500 m of main roads", [*MASKS, "return wells[dry & close]"], "sense_reversed"),
+        (REQUEST, [*MASKS, "return wells[~dry & close]"], "sense_reversed"),
+        ("wells within 500 m of main roads", [*MASKS, "return wells[dry & close]"], "unasked_filter"),
         ("buffer lakes by 2 km", ["return lakes.buffer(2)"], "unused_number"),
         ("wells with a depth of at least 100", ['return wells[wells["DEPTH_M"] > 100]'], "sense_reversed"),
         ("Les puits à moins de 500 m des routes", [NEAR.replace("500", "50")], "unused_number"),

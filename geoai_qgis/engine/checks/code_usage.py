@@ -7,7 +7,7 @@ import operator
 from collections.abc import Collection, Iterator
 from typing import Any
 
-from geoai_qgis.engine.checks.usage import RowTest, Usage, note_constant
+from geoai_qgis.engine.checks.usage import Junction, RowTest, Usage, note_constant
 from geoai_qgis.engine.ground.mentions import OPPOSITE
 from geoai_qgis.protocol.answers import Program
 
@@ -40,7 +40,7 @@ _MAY_EXCLUDE = {
 class _Reader:
     def __init__(self, tree: ast.AST) -> None:
         self.tree = tree
-        self.followed: set[str] = set()  # names of masks whose tests have been read
+        self.followed: set[tuple[ast.AST, bool]] = set()  # masks that were read where they are used, and if negated
         self.bound: dict[str, list[ast.expr]] = {}
         for node in ast.walk(tree):
             if isinstance(node, ast.Assign | ast.AnnAssign) and node.value:
@@ -127,11 +127,42 @@ class _Reader:
             yield RowTest(self.column(subject), OPPOSITE.get(test, "") if negated else test, values, selects)
         for child in ast.iter_child_nodes(node):
             inside = isinstance(node, ast.Subscript) and child is node.slice
-            if inside and isinstance(child, ast.Name) and child.id not in self.followed:
-                self.followed.add(child.id)
-                for mask in self.bound.get(child.id, ()):
-                    yield from self.tests(mask, False, True)
-            yield from self.tests(child, negated and not isinstance(node, ast.Subscript), selects or inside)
+            if inside:
+                yield from self._named_masks(child, negated=False)
+            if not (isinstance(node, ast.Assign) and {(child, False), (child, True)} & self.followed):
+                yield from self.tests(child, negated and not isinstance(node, ast.Subscript), selects or inside)
+
+    def _named_masks(self, node: ast.AST, negated: bool) -> Iterator[RowTest]:
+        """The tests behind the names in an index such as `[dry & ~deep]`, each in the sense it has there."""
+        if isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.Invert):
+            yield from self._named_masks(node.operand, not negated)
+        elif isinstance(node, ast.BinOp) and isinstance(node.op, ast.BitAnd | ast.BitOr):
+            yield from self._named_masks(node.left, negated)
+            yield from self._named_masks(node.right, negated)
+        elif isinstance(node, ast.Name):
+            for mask in (mask for mask in self.bound.get(node.id, ()) if (mask, negated) not in self.followed):
+                self.followed.add((mask, negated))
+                yield from self.tests(mask, negated, True)
+                yield from self._named_masks(mask, negated)
+
+    def row_tests(self) -> list[RowTest]:
+        """A mask counts where it is used and not where it is made, so a first pass finds which are used."""
+        used = [test for test in self.tests(self.tree) if test.selects]
+        return list(dict.fromkeys([*used, *self.tests(self.tree)]))
+
+    def junctions(self) -> Iterator[Junction]:
+        """Under a negation "and" and "or" change places, so only those outside any are read."""
+        nodes = list(ast.walk(self.tree))
+        turned = [n for n in nodes if isinstance(n, ast.UnaryOp) and isinstance(n.op, ast.Invert | ast.Not)]
+        negated = {part for node in turned for part in self.behind(node)}
+        for node in (node for node in nodes if node not in negated):
+            if isinstance(node, ast.BinOp) and isinstance(node.op, ast.BitAnd | ast.BitOr):
+                yield Junction(self._terms(node.left), self._terms(node.right), isinstance(node.op, ast.BitOr))
+
+    def _terms(self, node: ast.AST) -> frozenset[object]:
+        parts = list(self.behind(node))
+        names = [part.attr for part in parts if isinstance(part, ast.Attribute)]
+        return frozenset([*names, *(value for part in parts for value in self.constants(part))])
 
     def excludes(self, node: ast.AST) -> bool:
         """Does this node turn a spatial match around?"""
@@ -199,7 +230,8 @@ def code_usage(program: Program) -> Usage:
                 note_constant(usage, value)
         elif isinstance(node, ast.Attribute):
             usage.texts.add(node.attr)
-    usage.tests = list(reader.tests(reader.tree))
+    usage.tests = reader.row_tests()
+    usage.junctions = list(reader.junctions())
     usage.texts.update(name for test in usage.tests for name in test.fields)
     usage.texts.update(value for test in usage.tests for value in test.values if isinstance(value, str))
     returned = [part for node in nodes if isinstance(node, ast.Return) for part in reader.behind(node)]

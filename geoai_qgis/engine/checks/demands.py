@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Literal
 
+from geoai_qgis.engine.checks.connectives import Connective, connectives
 from geoai_qgis.engine.checks.usage import RowTest, Usage
 from geoai_qgis.engine.ground import Grounding
 from geoai_qgis.engine.ground.comparisons import comparison
@@ -20,6 +21,9 @@ from geoai_qgis.protocol.plans import Condition
 
 Verdict = Literal["met", "unused", "reversed"]
 _NEGATIVE = ("!=", "not in", "not contains")
+#: In metres, the Earth's radius and diameter and a degree of latitude: a formula's unit is the one they are written in.
+_EARTH = (6_371_000.0, 12_742_000.0, 111_200.0)
+_RESCALE = (LENGTHS["km"], LENGTHS["mi"], LENGTHS["ft"], LENGTHS["mi"] / LENGTHS["km"], 5280)
 
 
 @dataclass(frozen=True)
@@ -107,6 +111,12 @@ def _filter(found: Filter, may_flip: bool, usage: Usage) -> Verdict:
     return "reversed" if "reversed" in verdicts else "unused"
 
 
+def _formula_units(usage: Usage) -> list[float]:
+    """The sizes of the units in which hand-written formulas, such as the haversine, give distances."""
+    sizes = [LENGTHS[unit] for unit in ("m", "km", "mi")]
+    return [size for size in sizes if any(_close(given * size, known) for given in usage.numbers for known in _EARTH)]
+
+
 def _distance(quantity: Quantity, in_feet: bool, usage: Usage) -> Verdict:
     def there(number: float) -> bool:
         metres = number * LENGTHS[quantity.unit]
@@ -123,6 +133,9 @@ def _distance(quantity: Quantity, in_feet: bool, usage: Usage) -> Verdict:
         factors = [scale for scale in _scales(quantity.unit) if scale != 1]
         converts = any(_close(given, f) or _close(given, 1 / f) for given in usage.numbers for f in factors)
         written = [metres, *([metres / LENGTHS["ft"]] if in_feet else []), *([number] if converts else [])]
+        own = [metres / size for size in _formula_units(usage)]
+        rescales = any(_close(given, size) or _close(1, given * size) for given in usage.numbers for size in _RESCALE)
+        written = own if own and not rescales else [*written, *own]
         return any(_close(given, value) for given in usage.numbers for value in written)
 
     return "met" if all(there(number) for number in quantity.numbers) else "unused"
@@ -130,11 +143,12 @@ def _distance(quantity: Quantity, in_feet: bool, usage: Usage) -> Verdict:
 
 def _distance_sense(quantity: Quantity, usage: Usage) -> Verdict:
     metres, beyond = quantity.numbers[0] * LENGTHS[quantity.unit], quantity.test.startswith(">")
+    written = [metres / size for size in (1, *_formula_units(usage))]
     senses = {sense for given, sense in usage.senses if _close(given, metres)}
     senses |= {
         test.test.startswith(">") for test in usage.tests
         if test.test[:1] in ("<", ">") and test.selects
-        and any(isinstance(value, int | float) and _close(value, metres) for value in test.values)
+        and any(isinstance(value, int | float) and _close(value, each) for value in test.values for each in written)
     }  # fmt: skip
     return "reversed" if senses == {not beyond} else "met"
 
@@ -153,6 +167,10 @@ def _end(wanted: str, usage: Usage) -> Verdict:
 
 def _not_made_of(yardstick: Subject, usage: Usage) -> Verdict:
     return "reversed" if usage.result_of in yardstick.layers else "met"
+
+
+def _connected(connective: Connective, usage: Usage) -> Verdict:
+    return "reversed" if connective.is_swapped(usage) else "met"
 
 
 def _grows(usage: Usage) -> Verdict:
@@ -223,6 +241,8 @@ def demands_of(grounding: Grounding, in_feet: bool, earlier: Sequence[Grounding]
     if plain_end and not flips:  # of a size only: the oldest may have the largest age or the smallest year
         yield Demand("sense", ends[0].text, partial(_end, "largest" if "max" in ends[0].intents else "smallest"))
     yield from _operation_senses(grounding)
+    for connective in () if turns_around(grounding) else connectives(grounding):
+        yield Demand("sense", connective.text, partial(_connected, connective))
     spatial = [quantity.text for quantity in grounding.quantities if quantity.role == "distance"]
     if not any(turns_around(other) or other.unknown for other in (grounding, *earlier)):
         yield Demand("sense", spatial[0] if spatial else grounding.scan.request, _no_negation)

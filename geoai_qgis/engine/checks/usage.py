@@ -22,6 +22,15 @@ class RowTest:
     selects: bool = True  # it chooses rows, and does not merely colour or label them
 
 
+@dataclass(frozen=True)
+class Junction:
+    """Two tests joined by `&` or `|`, each as the names and constants behind it."""
+
+    left: frozenset[object]
+    right: frozenset[object]
+    either: bool
+
+
 @dataclass
 class Usage:
     layers: set[str] = field(default_factory=set)
@@ -29,6 +38,7 @@ class Usage:
     numbers: set[float] = field(default_factory=set)
     metres: set[float] = field(default_factory=set)  # distances that carry their unit
     tests: list[RowTest] = field(default_factory=list)
+    junctions: list[Junction] = field(default_factory=list)
     senses: list[tuple[float, bool]] = field(default_factory=list)  # (metres, keeps what lies beyond)
     excludes: bool = False  # it surely keeps what does not meet another layer
     negates: bool = False  # it may do so

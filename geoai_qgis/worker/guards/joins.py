@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from numbers import Real
 from typing import Any
@@ -13,7 +13,9 @@ import geopandas as gpd
 import pandas as pd
 from pandas.core.groupby import DataFrameGroupBy
 
+from geoai_qgis.operations.units import AREAS, LENGTHS
 from geoai_qgis.protocol.text import tr
+from geoai_qgis.worker.guards.ground import on_earth
 from geoai_qgis.worker.guards.merges import KeyPair, watch_merges
 from geoai_qgis.worker.guards.patches import Patches, Site
 from geoai_qgis.worker.guards.scene import Scene
@@ -116,8 +118,10 @@ class Joins:
                 self._scene.log.doubt("rows_lost", site, message, advice)
         if PAIRS_WANTED.search(self._scene.request):
             return
+        measures = {"length", "area"} & self._scene.source.words
         for join in self._joins:
-            if any(_repeats(join, part) or _overcounts(join, part) for part in parts) or _tallies(join, parts):
+            shown = any(_repeats(join, part) or _overcounts(join, part) for part in parts)
+            if shown or _tallies(join, parts) or any(_oversizes(join, part, measures) for part in parts[:8]):
                 message = tr("The join repeats features, which adds {count} rows to the result.", count=join.extra)
                 advice = f"this join repeats rows of its left side, and they reach the result. {join.way_out}"
                 self._scene.log.doubt("rows_multiplied", join.site, message, advice)
@@ -147,6 +151,20 @@ def _overcounts(join: _Join, part: Any) -> bool:
     totals = [total for field in fields if field.nunique() > 1 for total in (field.sum(), field.mean())]
     totals += [] if join.counts_other else [len(join.joined)]
     return any(math.isclose(part, total) for total in totals)
+
+
+def _oversizes(join: _Join, part: Any, measures: Collection[str]) -> bool:
+    """Is a number in the result the length or area of the joined rows, copies and all, in some unit?"""
+    if not isinstance(part, Real) or not isinstance(join.joined, gpd.GeoDataFrame) or not on_earth(join.joined.crs):
+        return False
+    for measure in measures:
+        shapes = join.joined.geometry
+        sizes = getattr(shapes.to_crs(shapes.estimate_utm_crs()), measure)
+        if sizes.sum() > 1.01 * sizes[~shapes.to_wkb().duplicated().to_numpy()].sum():
+            units = (AREAS if measure == "area" else LENGTHS).values()
+            if any(math.isclose(part, sizes.sum() / unit, rel_tol=0.004) for unit in units):
+                return True
+    return False
 
 
 def _tallies(join: _Join, parts: Sequence[Any]) -> bool:

@@ -11,6 +11,7 @@ import geopandas as gpd
 import numpy as np
 import shapely
 from geopandas.array import GeometryArray
+from geopandas.base import GeoPandasBase
 from geopandas.sindex import SpatialIndex
 from shapely.geometry.base import BaseGeometry
 
@@ -29,6 +30,11 @@ _REPROJECT = (
     "Reproject every layer involved with to_crs(layer.estimate_utm_crs()), measure there in metres, and convert the "
     "result back. For data wider than a few hundred kilometres use pyproj.Geod, or an equal-area CRS for areas."
 )
+_COORDINATES = (
+    (GeometryArray, "x"), (GeometryArray, "bounds"), (GeometryArray, "total_bounds"),
+    (GeoPandasBase, "get_coordinates"), (shapely.Point, "x"), (BaseGeometry, "bounds"), (BaseGeometry, "coords"),
+    (shapely, "get_coordinates"), (shapely, "get_x"),
+)  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -44,6 +50,7 @@ class Measuring:
     def __init__(self, scene: Scene, patches: Patches) -> None:
         self._scene = scene
         self._measurements: list[_Measurement] = []
+        self._coordinates: list[_Measurement] = []
         for owner in (GeometryArray, BaseGeometry, shapely):
             watch: Callable[..., None] = partial(patches.after, owner)
             watch("area", partial(self._measured, 2))
@@ -58,11 +65,9 @@ class Measuring:
         for owner in (GeometryArray, BaseGeometry):
             patches.after(owner, "interpolate", self._along)
         patches.after(shapely, "line_interpolate_point", self._along)
-        if scene.quantities.fixes_the_degree:
-            for name in ("x", "bounds", "total_bounds"):
-                patches.after(GeometryArray, name, self._coordinates_read)
-            patches.after(shapely.Point, "x", self._coordinates_read)
-            patches.after(BaseGeometry, "bounds", self._coordinates_read)
+        if scene.quantities.fixes_the_degree or scene.quantities.takes_a_plane:
+            for reader, name in _COORDINATES:
+                patches.after(reader, name, self._coordinates_read)
         patches.after(GeometryArray, "translate", self._moved)
         patches.after(SpatialIndex, "query", self._queried)
         patches.after(shapely.STRtree, "query", self._queried)
@@ -84,10 +89,18 @@ class Measuring:
     def _measured(self, power: int, site: Site, _: Any, operand: Any, *__: Any, **___: Any) -> None:
         self._add(site, operand, power)
 
-    def _coordinates_read(self, site: Site, _: Any, operand: Any) -> None:
-        place = self._scene.atlas.locate(operand)
-        if place and place.crs.is_geographic:
-            self._add(site, operand, use=Use.ABSOLUTE)
+    def _coordinates_read(self, site: Site, _: Any, operand: Any, *__: Any, **___: Any) -> None:
+        if place := self._scene.atlas.locate(operand):
+            self._coordinates.append(_Measurement(site, place, use=Use.ABSOLUTE))
+
+    def _measured_by_hand(self) -> list[_Measurement]:
+        """The coordinates that the code's own arithmetic measures with."""
+        in_degrees = [each for each in self._coordinates if each.place.crs.is_geographic]
+        projected = [each for each in self._coordinates if not each.place.crs.is_geographic]
+        if self._scene.quantities.fixes_the_degree:
+            return in_degrees
+        # Code that also measures in another way reads longitudes to report them, or to find a UTM zone.
+        return projected or ([] if self._measurements else in_degrees)
 
     def _offset(self, site: Site, _: Any, operand: Any, distance: Any, *__: Any, **___: Any) -> None:
         self._add(site, operand, distance=distance)
@@ -140,7 +153,7 @@ class Measuring:
 
     def conclude(self, kept: Collection[object] | None) -> None:
         """Judge the measurements, now that the columns `kept` in the result are known."""
-        for measurement in self._measurements:
+        for measurement in (*self._measurements, *self._measured_by_hand()):
             use = Use.ABSOLUTE if measurement.distance else measurement.use
             use = use or self._scene.source.use(measurement.site, kept)
             if use == Use.ABSOLUTE or (use == Use.RELATIVE and not self._is_even(measurement)):

@@ -16,6 +16,8 @@ _SPELT = (0.25, 0.5, 0.75, 1.0)
 #: How the name of a variable or column can end, beyond the units' own symbols.
 _SUFFIXES = {"sqm": "m2", "sqkm": "km2", "acres": "acre", "hectares": "ha", "miles": "mi", "feet": "ft"}
 _DEGREE_LENGTHS = (111.2, 111_200.0, 69.1)  # in kilometres, metres and miles
+_PLANAR = {"hypot", "norm", "dist", "sqrt", "cdist", "pdist", "distance_matrix", "KDTree", "cKDTree", "DBSCAN"}
+_SPHERICAL = {"cos", "radians", "deg2rad", "haversine", "Geod", "Proj", "Transformer"}
 _DEGREES = re.compile(r"\d\s*(°|(decimal )?(degr|grad(os)?\b))|(in|square) degrees", re.I)
 
 
@@ -35,6 +37,8 @@ class Quantities:
         self.fixes_the_degree = "cos" not in source.words and any(
             _close(number, degree, 0.005) for number in source.numbers - self._numbers for degree in _DEGREE_LENGTHS
         )
+        #: The code works out distances from bare coordinates, as on a plane.
+        self.takes_a_plane = bool(_PLANAR & source.words) and not _SPHERICAL & source.words
 
     def asks_for(self, metres: float) -> bool:
         """Is this ground distance one of the request's numbers in one of its units?"""
