@@ -37,6 +37,11 @@ def test_mercator_in_calgary_is_reported_with_its_true_scale():
     assert "63 %" in messages(findings, "distorted")[0]  # the cosine of 51.05°
 
 
+def test_a_square_root_beside_longitudes_is_not_taken_for_a_distance():
+    _, findings = run("return pd.DataFrame({'x': schools.geometry.x, 'marker': np.sqrt(schools.pupils)})")
+    assert not messages(findings, "degrees")
+
+
 def test_advice_names_the_line_at_fault():
     _, findings = run("big = schools[schools.pupils > 1]\nreturn big.buffer(5)")
     assert findings[0].advice.startswith("Line 7: ")  # after four imports and the def

@@ -12,6 +12,8 @@ DRY = 'wells = wells[wells["STATUS"] == "Dry"]'
 NEAR = "return wells[wells.distance(main_roads.union_all()) <= 500]"
 JOINED = 'hit = wells.sjoin(main_roads, predicate="dwithin", distance=500)'
 HAVERSINE = "km = 2 * 6371 * np.arcsin(np.sqrt(haversine(wells, lakes)))"
+TWO_DISTANCES = "wells within 200 m of main roads and within 1 km of lakes"
+TWO_TESTS = "return wells[wells.dwithin(main_roads.union_all(), {}) & (wells.distance(lakes.union_all()) <= {})]"
 MASKS = ['dry = wells["STATUS"] == "Dry"', "close = wells.distance(main_roads.union_all()) <= 500"]
 
 
@@ -60,6 +62,9 @@ def doubts(request, program, history=(), relation="new", profiles=VALLEY):
         ("dry wells and wells within 500 m of main roads", [*MASKS, "return wells[dry | close]"]),
         ("dry or active wells within 500 m of main roads",
          [*MASKS, 'return wells[(dry | (wells.STATUS == "Active")) & close]']),
+        ("average depth of the wells", ["return wells.DEPTH_M.sum() / len(wells)"]),
+        ("total depth of the wells", ["return wells.DEPTH_M.sum()"]),
+        (TWO_DISTANCES, [TWO_TESTS.format(200, 1000)]),
         ("show the first few lakes", ["return lakes.head()"]),
         ("buffer lakes inward by 5 m", ["return lakes.buffer(-5)"]),
         ("erase the lakes from the main roads", ['return gpd.overlay(main_roads, lakes, how="difference")']),
@@ -107,6 +112,9 @@ def test_sound_code_raises_no_doubt(request_, lines):
         ("wells that are dry or within 500 m of main roads", [*MASKS, "return wells[dry & close]"], "sense_reversed"),
         (REQUEST, [*MASKS, "return wells[~dry & close]"], "sense_reversed"),
         ("wells within 500 m of main roads", [*MASKS, "return wells[dry & close]"], "unasked_filter"),
+        ("average depth of the wells", ["return wells.DEPTH_M.sum()"], "unused_statistic"),
+        ("total depth of the wells", ["return wells.DEPTH_M.mean()"], "unused_statistic"),
+        (TWO_DISTANCES, [TWO_TESTS.format(1000, 200)], "unused_number"),
         ("buffer lakes by 2 km", ["return lakes.buffer(2)"], "unused_number"),
         ("wells with a depth of at least 100", ['return wells[wells["DEPTH_M"] > 100]'], "sense_reversed"),
         ("Les puits à moins de 500 m des routes", [NEAR.replace("500", "50")], "unused_number"),

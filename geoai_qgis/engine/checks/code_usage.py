@@ -23,6 +23,10 @@ _METHODS = {
 }  # fmt: skip
 _ARITHMETIC = {ast.Mult: operator.mul, ast.Div: operator.truediv, ast.Add: operator.add, ast.Sub: operator.sub}
 _MEETS = {"intersects", "within", "dwithin", "covered_by", "sjoin", "sjoin_nearest"}
+_STATISTICS = {
+    "total": {"sum", "nansum", "fsum", "cumsum", "len", "size", "count", "value_counts"},
+    "mean": {"mean", "nanmean", "fmean", "average", "describe", "pivot_table", "div", "divide"},
+}
 _EXCLUDES = {"disjoint", "difference"}
 _MAY_EXCLUDE = {
     "drop",
@@ -164,6 +168,18 @@ class _Reader:
         names = [part.attr for part in parts if isinstance(part, ast.Attribute)]
         return frozenset([*names, *(value for part in parts for value in self.constants(part))])
 
+    def reaches(self) -> Iterator[tuple[float, set[str]]]:
+        """Each number that a call or a comparison takes, with the names behind the rest of it."""
+        for node in ast.walk(self.tree):
+            operands: list[ast.expr] = []
+            if isinstance(node, ast.Call):
+                operands = [*node.args, *(keyword.value for keyword in node.keywords)]
+            elif isinstance(node, ast.Compare):
+                operands = [node.left, *node.comparators]
+            for value in (value for operand in operands for value in self.constants(operand)):
+                if isinstance(value, int | float) and abs(value) < 1e100:
+                    yield value, {part.id for part in self.behind(node) if isinstance(part, ast.Name)}
+
     def excludes(self, node: ast.AST) -> bool:
         """Does this node turn a spatial match around?"""
         if isinstance(node, ast.Attribute):
@@ -237,6 +253,16 @@ def code_usage(program: Program) -> Usage:
     returned = [part for node in nodes if isinstance(node, ast.Return) for part in reader.behind(node)]
     usage.kept_ends = {end for part in returned for end in _kept_end(part, reader)}
     layers = {source.name: source.layer for source in program.inputs}
+    usage.reaches = [(number, {layers[name] for name in names & {*layers}}) for number, names in reader.reaches()]
+    words = usage.texts | read
+    usage.statistics = {name for name, signs in _STATISTICS.items() if signs & words}
+    if any(isinstance(node, ast.AugAssign) for node in nodes):
+        usage.statistics.add("total")
+    if any(
+        isinstance(node, ast.BinOp) and isinstance(node.op, ast.Div) and not reader.constants(node.right)
+        for node in nodes
+    ):
+        usage.statistics.add("mean")
     roots = {reader.root(node.value, layers) for node in nodes if isinstance(node, ast.Return) and node.value}
     usage.result_of = layers.get(roots.pop(), "") if len(roots) == 1 else ""
     buffers = [

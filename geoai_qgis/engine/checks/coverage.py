@@ -65,6 +65,8 @@ def _overridden(demand: Demand, now: Grounding, relation: Relation) -> bool:
         or (demand.kind == "sense" and turns_around(now))
     ):
         return True
+    if demand.kind == "statistic":
+        return bool(now.cues or now.subjects or now.unknown)
     if demand.kind == "sense":
         return bool(
             now.subjects or now.unknown or now.cue("max", "min") or any(quantity.test for quantity in now.quantities)

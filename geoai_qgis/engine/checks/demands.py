@@ -28,7 +28,7 @@ _RESCALE = (LENGTHS["km"], LENGTHS["mi"], LENGTHS["ft"], LENGTHS["mi"] / LENGTHS
 
 @dataclass(frozen=True)
 class Demand:
-    kind: Literal["layer", "filter", "number", "sense"]
+    kind: Literal["layer", "filter", "number", "sense", "statistic"]
     text: str  # the request's own words
     judge: Callable[[Usage], Verdict]
     layers: tuple[str, ...] = ()
@@ -173,6 +173,31 @@ def _connected(connective: Connective, usage: Usage) -> Verdict:
     return "reversed" if connective.is_swapped(usage) else "met"
 
 
+def _taken_from(quantity: Quantity, target: Subject, others: set[str], usage: Usage) -> Verdict:
+    """With two distances in a request, is this one taken from the other's layer instead of its own?"""
+    metres = quantity.numbers[0] * LENGTHS[quantity.unit]
+    layers = {layer for number, layers in usage.reaches if _close(number, metres) for layer in layers}
+    return "unused" if layers & others and layers.isdisjoint(target.layers) else "met"
+
+
+def _statistic(wanted: str, usage: Usage) -> Verdict:
+    return "unused" if usage.statistics and wanted not in usage.statistics else "met"
+
+
+def _attachments(grounding: Grounding) -> Iterator[Demand]:
+    """That each distance goes with its own layer, and that a total is not a mean."""
+    targets = {subject.at.start: subject for subject in grounding.subjects}
+    aimed = [(q, targets[q.target]) for q in grounding.quantities if q.role == "distance" and q.target in targets]
+    for quantity, target in aimed:
+        others = {layer for _, other in aimed for layer in other.layers} - set(target.layers)
+        yield Demand("number", quantity.text, partial(_taken_from, quantity, target, others))
+    named = [cue for cue in grounding.cues if cue.firm and {"total", "mean"} & set(cue.intents)]
+    in_a_name = {index for mention in grounding.field_mentions for index in mention.at}  # "total population"
+    if len(named) == 1 and in_a_name.isdisjoint(named[0].at) and not grounding.cue("max", "min", "count", "median"):
+        wanted = "mean" if "mean" in named[0].intents else "total"
+        yield Demand("statistic", named[0].text, partial(_statistic, wanted))
+
+
 def _grows(usage: Usage) -> Verdict:
     return "reversed" if usage.shrinks else "met"
 
@@ -241,6 +266,7 @@ def demands_of(grounding: Grounding, in_feet: bool, earlier: Sequence[Grounding]
     if plain_end and not flips:  # of a size only: the oldest may have the largest age or the smallest year
         yield Demand("sense", ends[0].text, partial(_end, "largest" if "max" in ends[0].intents else "smallest"))
     yield from _operation_senses(grounding)
+    yield from _attachments(grounding)
     for connective in () if turns_around(grounding) else connectives(grounding):
         yield Demand("sense", connective.text, partial(_connected, connective))
     spatial = [quantity.text for quantity in grounding.quantities if quantity.role == "distance"]

@@ -39,6 +39,8 @@ class Usage:
     metres: set[float] = field(default_factory=set)  # distances that carry their unit
     tests: list[RowTest] = field(default_factory=list)
     junctions: list[Junction] = field(default_factory=list)
+    reaches: list[tuple[float, set[str]]] = field(default_factory=list)  # (a distance, the layers it is taken on)
+    statistics: set[str] = field(default_factory=set)  # `total` and `mean`, where the code may work them out
     senses: list[tuple[float, bool]] = field(default_factory=list)  # (metres, keeps what lies beyond)
     excludes: bool = False  # it surely keeps what does not meet another layer
     negates: bool = False  # it may do so

@@ -104,6 +104,10 @@ class Atlas:
         near = [known.points for known in self._places if known.crs == place.crs and known.holds(place.points)]
         return np.concatenate([place.points, *near])
 
+    def holds_lonlat(self, points: np.ndarray) -> bool:
+        """Do these longitudes and latitudes lie where some of the data does?"""
+        return any(place.holds(points) for place in self._inputs_in(LONLAT))
+
     def true_crs(self, place: Place) -> CRS | None:
         """The CRS that labelled coordinates really have, if their label puts them far from all the data."""
         if any(known.crs == place.crs and known.holds(place.points) for known in self._places):

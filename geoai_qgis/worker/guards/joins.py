@@ -109,6 +109,17 @@ class Joins:
             if from_join and own and (lost := frame.index.nunique() - left_over.index.nunique()):
                 self._thinned.append((site, len(left_over), lost))
 
+    def _fields(self, join: _Join) -> list[pd.Series]:
+        """For each joined row, the numbers that belong to its left feature: its own, or a table's by a shared key."""
+        own = [name for name in join.left if name in join.joined]
+        fields = [join.joined[name] for name in join.left[own].select_dtypes("number")]
+        for table in self._scene.frames.values():
+            named = [name for name in table.select_dtypes("number") if name in self._scene.source.words]
+            keys = [key for key in own if key in table and key in self._scene.source.words and table[key].is_unique]
+            for key in keys if not isinstance(table, gpd.GeoDataFrame) else ():
+                fields += [join.joined[key].map(table.set_index(key)[name]) for name in named if name != key]
+        return [field.dropna() for field in fields if field.nunique() > 1]
+
     def conclude(self, parts: Sequence[Any]) -> None:
         sizes = [len(part) if isinstance(part, gpd.GeoDataFrame) else part for part in parts]
         for site, rows, lost in () if _DISTINCT_WANTED.search(self._scene.request) else self._thinned:
@@ -120,7 +131,9 @@ class Joins:
             return
         measures = {"length", "area"} & self._scene.source.words
         for join in self._joins:
-            shown = any(_repeats(join, part) or _overcounts(join, part) for part in parts)
+            fields = self._fields(join)
+            shown = any(_repeats(join, part) or _overcounts(join, part, fields) for part in parts)
+            shown = shown or any(_overtotals(join, part, fields) for part in parts)
             if shown or _tallies(join, parts) or any(_oversizes(join, part, measures) for part in parts[:8]):
                 message = tr("The join repeats features, which adds {count} rows to the result.", count=join.extra)
                 advice = f"this join repeats rows of its left side, and they reach the result. {join.way_out}"
@@ -143,14 +156,24 @@ def _repeats(join: _Join, part: Any) -> bool:
     return repeated > 0 and repeated > copies(join.left)
 
 
-def _overcounts(join: _Join, part: Any) -> bool:
+def _overcounts(join: _Join, part: Any, fields: Sequence[pd.Series]) -> bool:
     """Is a number in the result the count of the joined rows, or the total or mean of a left field over them?"""
     if not isinstance(part, Real) or isinstance(part, bool) or not part:
         return False
-    fields = [join.joined[name].dropna() for name in join.left.select_dtypes("number") if name in join.joined]
-    totals = [total for field in fields if field.nunique() > 1 for total in (field.sum(), field.mean())]
+    totals = [total for field in fields for total in (field.sum(), field.mean())]
     totals += [] if join.counts_other else [len(join.joined)]
     return any(math.isclose(part, total) for total in totals)
+
+
+def _overtotals(join: _Join, part: Any, fields: Sequence[pd.Series]) -> bool:
+    """Does a table, grouped by left fields alone, add up to the total of a left field over the joined rows?"""
+    if not isinstance(part, pd.DataFrame) or len(part) >= len(join.left):
+        return False
+    numbers = part.select_dtypes("number")
+    groups = {*part.columns, *part.index.names} - {*numbers.columns, None}
+    if not groups or not groups <= set(join.left.columns) - {"geometry"}:
+        return False
+    return any(total and math.isclose(total, field.sum()) for total in numbers.sum() for field in fields)
 
 
 def _oversizes(join: _Join, part: Any, measures: Collection[str]) -> bool:

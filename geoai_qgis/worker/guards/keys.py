@@ -1,7 +1,8 @@
-"""Keys that fail to match because of their type or their case, and rows lost to null keys."""
+"""Keys and searches that match too little or too much, and rows lost to null keys."""
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
 from functools import partial
 from typing import Any
@@ -17,6 +18,7 @@ from geoai_qgis.worker.guards.patches import Patches, Site
 from geoai_qgis.worker.guards.scene import Scene
 
 _MOST_KEYS = 5000
+_PART_WANTED = re.compile(r"\b(contain|includ|start|begin|like|names?\b|enth|contien|commen|empie)", re.I)
 
 
 class Keys:
@@ -29,6 +31,8 @@ class Keys:
             patches.after(pd.Series, name, partial(self._ordered, name))
         patches.after(pd.Series, "isin", self._looked_up)
         patches.after(StringMethods, "contains", self._searched)
+        for name in ("contains", "startswith", "match"):
+            patches.after(StringMethods, name, self._found_inside_words)
         patches.before(pd.Series, "map", self._mapped)
         patches.before(gpd.GeoDataFrame, "dissolve", self._dissolved)
         patches.before(pd.DataFrame, "groupby", self._grouped)
@@ -37,6 +41,21 @@ class Keys:
     def _merged(self, site: Site, _: Any, __: Any, keys: list[KeyPair]) -> None:
         for ours, theirs in keys:
             self._match(site, ours, theirs)
+            if self._has_better_key(ours, theirs) or self._has_better_key(theirs, ours):
+                message = tr("Few keys match in this join, though another field would match.")
+                advice = "these two fields hold different things, so few rows match. Join on fields that share values."
+                self._scene.log.doubt("wrong_key", site, message, advice)
+
+    def _has_better_key(self, key: pd.Index, other: pd.Index) -> bool:
+        """Does an input match hardly any of the `other` keys by this field, and most of them by another?"""
+        wanted = pd.Series(other.dropna().unique()[:_MOST_KEYS])
+        if len(wanted) < 5 or is_numeric_dtype(wanted):  # any run of small numbers matches another
+            return False
+        for frame in (frame for frame in self._scene.frames.values() if key.name in frame):
+            fields = [name for name in frame if is_string_dtype(frame[name])]
+            if key.name in fields and max(wanted.isin(key).mean(), wanted.isin(frame[key.name]).mean()) < 0.25:
+                return any(wanted.isin(frame[name]).mean() > 0.75 for name in fields)
+        return False
 
     def _compared(self, site: Site, _: Any, series: pd.Series, other: Any) -> None:
         if not is_list_like(other):
@@ -67,6 +86,20 @@ class Keys:
     def _searched(self, site: Site, found: Any, texts: Any, *args: Any, **options: Any) -> None:
         if len(args) == 1 and not found.any() and texts.contains(*args, **options | {"case": False}).any():
             self._misspelt(site)
+
+    def _found_inside_words(self, site: Site, found: Any, texts: Any, pat: Any, *_: Any, **__: Any) -> None:
+        """A search for a whole value that also finds longer ones: "NORTH" in "NORTHEAST", "Ward 1" in "Ward 10"."""
+        word = re.compile(rf"(?<!\w){re.escape(str(pat))}(s|es)?(?!\w)", re.I)
+        if not word.search(self._scene.request) or _PART_WANTED.search(self._scene.request):
+            return
+        matches = set(texts._data[found.fillna(False).astype(bool)].dropna().unique()[:_MOST_KEYS])
+        unasked = [
+            text for text in matches if not word.search(text) and text.lower() not in self._scene.request.lower()
+        ]
+        if unasked and str(pat).casefold() in _folded(matches):
+            message = tr("The search for “{words}” also finds “{other}”.", words=pat, other=min(unasked))
+            advice = "this text is a whole value, and the search also finds it inside longer words. Compare with ==."
+            self._scene.log.doubt("loose_match", site, message, advice)
 
     def _match(self, site: Site, ours: Any, theirs: Any) -> None:
         sides = [pd.Series(side) for side in (ours, theirs)]

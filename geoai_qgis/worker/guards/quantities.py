@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import ast
 import math
 import re
 from collections.abc import Iterable, Sequence
 from itertools import combinations_with_replacement
 
 from geoai_qgis.operations.units import AREAS, LENGTHS
-from geoai_qgis.worker.guards.source import Source
+from geoai_qgis.worker.guards.source import Source, word_of
 
 _SIZES = {1: LENGTHS, 2: AREAS}
 #: Numbers that requests spell out, as in "half a mile".
@@ -16,7 +17,7 @@ _SPELT = (0.25, 0.5, 0.75, 1.0)
 #: How the name of a variable or column can end, beyond the units' own symbols.
 _SUFFIXES = {"sqm": "m2", "sqkm": "km2", "acres": "acre", "hectares": "ha", "miles": "mi", "feet": "ft"}
 _DEGREE_LENGTHS = (111.2, 111_200.0, 69.1)  # in kilometres, metres and miles
-_PLANAR = {"hypot", "norm", "dist", "sqrt", "cdist", "pdist", "distance_matrix", "KDTree", "cKDTree", "DBSCAN"}
+_PLANAR = {"hypot", "norm", "dist", "cdist", "pdist", "distance_matrix", "KDTree", "cKDTree", "DBSCAN"}
 _SPHERICAL = {"cos", "radians", "deg2rad", "haversine", "Geod", "Proj", "Transformer"}
 _DEGREES = re.compile(r"\d\s*(°|(decimal )?(degr|grad(os)?\b))|(in|square) degrees", re.I)
 
@@ -37,8 +38,10 @@ class Quantities:
         self.fixes_the_degree = "cos" not in source.words and any(
             _close(number, degree, 0.005) for number in source.numbers - self._numbers for degree in _DEGREE_LENGTHS
         )
+        called = {word_of(node.func) for node in source.nodes if isinstance(node, ast.Call)}
+        planar = bool(_PLANAR & called) or any(map(_adds_squares, source.nodes))
         #: The code works out distances from bare coordinates, as on a plane.
-        self.takes_a_plane = bool(_PLANAR & source.words) and not _SPHERICAL & source.words
+        self.takes_a_plane = planar and not _SPHERICAL & source.words
 
     def asks_for(self, metres: float) -> bool:
         """Is this ground distance one of the request's numbers in one of its units?"""
@@ -83,6 +86,13 @@ class Quantities:
             math.prod(chosen) for chosen in choices if all(chosen.count(each) == 1 for each in once & {*chosen})
         )
         return any(_close(product, factor, 0.002) for product in products)
+
+
+def _adds_squares(node: ast.AST) -> bool:
+    match node:
+        case ast.BinOp(op=ast.Add(), left=ast.BinOp(op=ast.Pow()), right=ast.BinOp(op=ast.Pow())):
+            return True
+    return False
 
 
 def _numbers_in(text: str) -> Iterable[float]:

@@ -15,6 +15,8 @@ import pandas as pd
 
 from geoai_qgis.operations.account import report
 from geoai_qgis.worker.guards import inputs
+from geoai_qgis.worker.guards.axes import Axes
+from geoai_qgis.worker.guards.blanks import Blanks
 from geoai_qgis.worker.guards.combining import Combining
 from geoai_qgis.worker.guards.copies import Copies
 from geoai_qgis.worker.guards.discarded import discarded_results
@@ -90,7 +92,7 @@ def watching(
     with _TURN, Patches(filename) as patches:
         measuring = Measuring(scene, patches)
         of_the_result = [guard(scene, patches) for guard in (Joins, Copies, Overlaps, WholeFeatures)]
-        for guard in (Combining, FirstFeature, Keys, Totals):
+        for guard in (Axes, Blanks, Combining, FirstFeature, Keys, Totals):
             guard(scene, patches)
         try:
             yield watch

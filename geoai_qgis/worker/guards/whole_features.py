@@ -10,6 +10,7 @@ from typing import Any
 
 import geopandas as gpd
 import numpy as np
+import pandas as pd
 import shapely
 from geopandas.array import GeometryArray
 from geopandas.sindex import SpatialIndex
@@ -53,17 +54,36 @@ class WholeFeatures:
 
     def conclude(self, parts: Sequence[Any]) -> None:
         numbers = np.array([part for part in parts if isinstance(part, Real) and part], dtype=float)
-        for name, layer in self._scene.layers.items() if len(numbers) else ():
+        tables = [part for part in parts if isinstance(part, pd.DataFrame)]
+        for name, layer in self._scene.layers.items() if len(numbers) or tables else ():
             fields, power = numbers_read(self._scene, layer), self._size_measured(layer)
-            for touching, areas in self._cut_by_zones(layer) if fields or power else ():
+            if power and any(self._sizes_by_zone(layer, power, table) for table in tables):
+                self._doubt_size(name)
+            for touching, areas in self._cut_by_zones(layer) if len(numbers) and (fields or power) else ():
                 for word, field in fields.items():
                     total = field.iloc[touching].sum()
                     if total != field.sum() and np.isclose(numbers, total, rtol=1e-6).any():
                         doubt_counted_whole(self._scene, None, word)
                 if power and _is_whole_size(numbers, layer.geometry.iloc[touching], areas, power):
-                    message = tr("The total includes the parts of {layer} that lie outside.", layer=name)
-                    advice = "features that lie partly outside are measured whole. Cut them with geopandas.clip first."
-                    self._scene.log.doubt("partly_covered", None, message, advice)
+                    self._doubt_size(name)
+
+    def _doubt_size(self, name: str) -> None:
+        message = tr("The total includes the parts of {layer} that lie outside.", layer=name)
+        advice = "features that lie partly outside are measured whole. Cut them with geopandas.clip or overlay first."
+        self._scene.log.doubt("partly_covered", None, message, advice)
+
+    def _sizes_by_zone(self, layer: gpd.GeoDataFrame, power: int, table: pd.DataFrame) -> bool:
+        """Does a column with a row for each zone add up to the size of every feature, once for each zone it meets?"""
+        shapes, totals = geometries(layer), table.select_dtypes("floating").sum().to_numpy(dtype=float)
+        for zones in self._zones if len(totals) else ():
+            areas = zones_over(self._scene, layer, zones)
+            if 1 < len(table) <= len(areas):
+                met = shapely.STRtree(shapes).query(areas, predicate="intersects")[1]
+                sizes = _sizes(geometries(layer.geometry.to_crs(layer.estimate_utm_crs())), power)
+                repeated = sizes[met].sum() > (1 + SLIVER) * sizes[np.unique(met)].sum()
+                if repeated and _in_some_unit(totals, sizes[met].sum(), power):
+                    return True
+        return False
 
     def _size_measured(self, layer: gpd.GeoDataFrame) -> int:
         """2 for the areas of uncut features, 1 for their lengths, and 0 for neither."""
@@ -95,11 +115,15 @@ def _shares(shapes: np.ndarray, areas: np.ndarray) -> np.ndarray:
     return np.divide(_sizes(np.array(inside), power), whole, out=np.ones(len(whole)), where=whole > 0)
 
 
+def _in_some_unit(numbers: np.ndarray, size: float, power: int) -> bool:
+    sizes = size / np.array(list((AREAS if power == 2 else LENGTHS).values()))
+    return bool(np.isclose(numbers[:, None], sizes, rtol=0.005).any())
+
+
 def _is_whole_size(numbers: np.ndarray, features: gpd.GeoSeries, areas: np.ndarray, power: int) -> bool:
     """Is one of the numbers their total size, in some unit, and is that over 1 % more than what lies inside?"""
     sizes = _sizes(geometries(features.to_crs(features.estimate_utm_crs())), power)
-    totals = sizes.sum() / np.array(list((AREAS if power == 2 else LENGTHS).values()))
-    if not np.isclose(numbers[:, None], totals, rtol=0.005).any():
+    if not _in_some_unit(numbers, sizes.sum(), power):
         return False
     weights = sizes[spread(len(sizes), _MOST_FEATURES)]
     return bool(np.average(_shares(geometries(features), areas), weights=weights) < 1 - SLIVER)
