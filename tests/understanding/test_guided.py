@@ -127,7 +127,7 @@ def test_a_bare_distance_answers_the_question_about_near():
 @pytest.mark.parametrize(
     ("request_", "word"),
     [
-        ("wells within a ten-minute drive of a lake", "minute"),
+        ("wells within a ten-minute drive of a lake", "minute drive"),
         ("dissolve parishes by diocese", "diocese"),
         ("wells with a yield over 40", "yield"),
         ("wells within 5 m of the wombats", "wombats"),

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import pyproj
 
@@ -38,9 +39,21 @@ def check_coverage(
         demands += [d for d in standing if d.judge(before) == "met" and not _overridden(d, now, relation)]
     findings = [finding for demand in demands for finding in _judge(demand, usage)]
     said = [now, *earlier, *(read_request(a.request, profiles) for a in history[-1:] if a.status == "unclear")]
-    findings += _unasked(usage, said, profiles)
+    carried = _usage(previous) if previous and relation != "new" and answered[-1].status == "ok" else None
+    findings += _unasked(usage, said, profiles, carried)
     findings += _other_readings(now, usage)
     return tuple(dict.fromkeys(findings))
+
+
+def as_asked(findings: Sequence[Finding], grounding: Grounding) -> Iterator[Finding]:
+    """ "The people in the tracts that touch the river" asks for whole tracts, so counting them whole is only noted."""
+    scan = grounding.scan
+    whole = any(
+        cue.firm and "touch" in cue.intents and any(scan.plays(index, "relative") for index in range(cue.at.start))
+        for cue in grounding.cues
+    )
+    for finding in findings:
+        yield replace(finding, severity="note") if whole and finding.code == "partly_covered" else finding
 
 
 def _usage(program: Program) -> Usage:
@@ -113,19 +126,23 @@ def _judge(demand: Demand, usage: Usage) -> Iterator[Finding]:
         yield Finding(f"unused_{demand.kind}", "doubt", message, advice)
 
 
-def _unasked(usage: Usage, said: Sequence[Grounding], profiles: Sequence[Profile]) -> Iterator[Finding]:
+def _unasked(
+    usage: Usage, said: Sequence[Grounding], profiles: Sequence[Profile], carried: Usage | None
+) -> Iterator[Finding]:
+    """`carried` is what the answer before did, if this one builds on it and nothing was doubted in it."""
     few = any(
         g.unknown
         or g.cue("max", "min", "sort", "nearest", "farthest", "few", "unsupported")
         or any(q.role == "number" for q in g.quantities)
         for g in said
     )
-    if usage.kept_ends and not few:
+    if usage.kept_ends and not few and not (carried and carried.kept_ends):
         message = tr("The answer keeps only a few of the rows, which the request does not ask for.")
         yield Finding("unasked_filter", "doubt", message, "The answer keeps only a few rows. Return all of them.")
     for profile in (profile for profile in profiles if profile.name in usage.layers):
         for field in profile.fields:
             tests = [test for test in usage.tests if field.name in test.fields and test.selects]
+            tests = [test for test in tests if not (carried and test in carried.tests)]
             if any(not _asked(test, field.name, profile, said) for test in tests):
                 message = tr("The answer filters on {field}, which the request does not ask for.", field=field.name)
                 advice = "The answer filters rows in a way that the request does not ask for. Remove that filter."

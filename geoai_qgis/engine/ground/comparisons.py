@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import calendar
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -14,29 +13,23 @@ from geoai_qgis.engine.layers.profile import FieldProfile, Profile
 from geoai_qgis.operations.units import LENGTHS
 from geoai_qgis.protocol.plans import Condition
 
-_MONTHS = {name.lower(): number for number, name in enumerate(calendar.month_name) if name}
-_PERIOD = re.compile(
-    r"\b(?:(?P<edge>before|after|since|until|prior to)\s+)?(?:the\s+)?(?P<period>"
-    r"(?:last|past|previous|this|next)\s+(?:\w+\s+)?(?:day|week|month|quarter|year)s?|today|yesterday"
-    rf"|\d{{4}}-\d\d-\d\d|(?P<month>{'|'.join(_MONTHS)})\s+(?P<year>\d{{4}}))\b",
-    re.IGNORECASE,
-)
-_EDGES = {"before": "<", "prior to": "<", "after": ">", "since": ">=", "until": "<="}
 _IDENTIFIERS = {"id", "num", "no", "number", "code", "nr"}
 
 
 def is_numeric(field: FieldProfile) -> bool:
-    return (field.holds or field.type) in ("integer", "decimal")
+    return field.reads_as in ("integer", "decimal")
 
 
 def is_date(field: FieldProfile) -> bool:
-    return (field.holds or field.type) in ("date", "datetime")
+    return field.reads_as in ("date", "datetime")
 
 
 def in_range(field: FieldProfile, quantity: Quantity) -> bool:
     if not quantity.test and field.type == "integer" and field.distinct == len(field.values) > 0:
         return quantity.numbers[0] in field.values
     bounds = (field.minimum, field.maximum)
+    if field.type == "text" and (figures := [float(n) for v in field.values for n in re.findall(r"-?\d+\.?\d*", v)]):
+        bounds = (min(figures), max(figures))
     return not all(isinstance(bound, int | float) for bound in bounds) or bounds[0] <= quantity.numbers[0] <= bounds[1]
 
 
@@ -52,9 +45,18 @@ def comparison(field: str, quantity: Quantity, scale: float = 1.0) -> Condition:
     return Condition(field, ">=" if test == "between" else test, numbers[0])  # type: ignore[arg-type]
 
 
-def _fields_near(scan: Scan, at: range, first: int, fields: Sequence[FieldMention]) -> Iterator[FieldMention]:
+def _is_rate(scan: Scan, index: int) -> bool:
+    """Do words such as "per hectare" and "for every 1,000" begin here?"""
+    index += scan.plays(index, "link")
+    divisor = index + 1 < len(scan.words) and (
+        scan.words[index + 1].kind == "number" or scan.lexicon.units.starting(scan.words, index + 1)[0] > 0
+    )
+    return scan.plays(index, "by", "one", "sign") and divisor
+
+
+def fields_near(scan: Scan, at: range, first: int, fields: Sequence[FieldMention]) -> Iterator[FieldMention]:
     """The field mentions that a number may belong to, likeliest first."""
-    yield from (m for m in fields if m.at.start == at.stop and not scan.plays(m.at.stop, "by"))
+    yield from (m for m in fields if m.at.start == at.stop and not _is_rate(scan, m.at.stop))
     for mention in sorted(fields, key=lambda m: (-m.at.stop, m.at.start)):
         between = range(mention.at.stop, at.start)
         linked = all(
@@ -63,8 +65,10 @@ def _fields_near(scan: Scan, at: range, first: int, fields: Sequence[FieldMentio
             or (i == mention.at.stop and scan.is_new(i))
             for i in between
         )
-        if mention.at.stop <= first and len(between) <= 3 and linked:
+        owner = scan.plays(mention.at.stop, "has") and scan.words[mention.at.stop - 1].raw.lower().endswith("s")
+        if mention.at.stop <= first and len(between) <= 3 and linked and not owner:  # not in "wards with 4 or more"
             yield mention
+    yield from (m for m in fields if first < m.at.start < at.stop)  # by its unit: "20 mph" for `speed_mph`
 
 
 def _readings(quantity: Quantity, mention: FieldMention, by_name: dict[tuple[str, str], FieldProfile]) -> list[Reading]:
@@ -72,7 +76,8 @@ def _readings(quantity: Quantity, mention: FieldMention, by_name: dict[tuple[str
     years = all(number == int(number) and 1000 <= number <= 2200 for number in quantity.numbers) and not quantity.unit
     for layer, name in mention.fields:
         field = by_name[layer, name]
-        if is_numeric(field) and (quantity.test or in_range(field, quantity)):
+        flag = yes_value(field) is not None and max(quantity.numbers) > 1
+        if is_numeric(field) and (quantity.test or in_range(field, quantity)) and not flag:
             unit = name_keys(name)[-1]
             scale = LENGTHS[quantity.unit] / LENGTHS[unit] if quantity.unit and unit in LENGTHS else 1.0
             readings.append(Reading(layer, comparison(name, quantity, scale), 1 if in_range(field, quantity) else 0.8))
@@ -103,7 +108,7 @@ def find_comparisons(
             continue  # "tax = 2 * value" is a formula
         if quantity.role == "size" or (quantity.unit and not (bounded and quantity.unit in LENGTHS)):
             continue
-        for mention in _fields_near(scan, quantity.at, quantity.first, fields):
+        for mention in fields_near(scan, quantity.at, quantity.first, fields):
             intents = {i for word in mention.at for i in scan.lexicon.hints.of(scan.words[word].key)}
             ranks = any({"max", "min"} & set(scan.lexicon.cues.of(scan.words[i].key)) for i in mention.at)
             if ranks or (quantity.unit and "size" in intents):
@@ -117,6 +122,20 @@ def find_comparisons(
                 at = range(at.start, at.stop + (length if tested is not quantity else 0))
                 found.append(Filter(at, scan.text(at), tuple(readings), sure=bool(tested.test)))
                 break
+    return found
+
+
+def find_stated_sizes(scan: Scan, profiles: Sequence[Profile], quantities: Sequence[Quantity]) -> list[Filter]:
+    """A point has no area to measure, but may have a field named after the unit: "over 900 sq ft" for `SQFT`."""
+    found = []
+    for size in (quantity for quantity in quantities if quantity.role == "size"):
+        readings = tuple(
+            Reading(profile.name, comparison(field.name, size))
+            for profile in profiles
+            for field in filter(is_numeric, profile.fields if profile.geometry == "point" else ())
+            if any(size.unit in scan.lexicon.units.of(key) for key in (*name_keys(field.name), field.name.lower()))
+        )
+        found += [Filter(size.at, size.text, readings)] if readings else []
     return found
 
 
@@ -152,30 +171,10 @@ def find_numbered(
     return found
 
 
-def find_periods(scan: Scan, profiles: Sequence[Profile], fields: Sequence[FieldMention]) -> list[Filter]:
-    """Dates and relative periods: "inspected last month", "since 2020-03-01"."""
-    dates = [(profile.name, field.name) for profile in profiles for field in profile.fields if is_date(field)]
-    found = []
-    for match in _PERIOD.finditer(scan.request):
-        covered = [i for i, word in enumerate(scan.words) if match.start() <= word.start < match.end()]
-        at, candidates = range(covered[0], covered[-1] + 1), dates
-        for mention in _fields_near(scan, at, at.start, fields):
-            if named := [field for field in mention.fields if field in dates]:
-                at, candidates = range(min(at.start, mention.at.start), max(at.stop, mention.at.stop)), named
-                break
-        period = f"{match['year']}-{_MONTHS[match['month'].lower()]:02}" if match["month"] else match["period"].lower()
-        for word in period.split()[1:2]:
-            period = period.replace(word, next(iter(scan.lexicon.numbers.of(word)), word))
-        test = _EDGES.get((match["edge"] or "").lower(), "during")
-        if candidates:
-            readings = tuple(Reading(layer, Condition(name, test, period)) for layer, name in candidates)  # type: ignore[arg-type]
-            found.append(Filter(at, scan.text(at), readings))
-    return found
-
-
 def find_blanks(scan: Scan, profiles: Sequence[Profile], fields: Sequence[FieldMention]) -> list[Filter]:
     """ "With no name", "where the owner is blank", "whose date is not empty"."""
     flags = {(profile.name, field.name) for profile in profiles for field in profile.fields if yes_value(field)}
+    zeros = {(profile.name, field.name) for profile in profiles for field in profile.fields if field.minimum == 0}
     found = []
     for mention in fields:
         start, stop, test = mention.at.start - scan.plays(mention.at.start - 1, "one", "the"), mention.at.stop, "blank"
@@ -188,6 +187,10 @@ def find_blanks(scan: Scan, profiles: Sequence[Profile], fields: Sequence[FieldM
             at, test = range(start - 1, stop), "blank"
         else:
             continue
-        readings = tuple(Reading(layer, Condition(name, test)) for layer, name in mention.fields)  # type: ignore[arg-type]
+        none = scan.plays(start - 1, "no") and not scan.plays(start - 1, "blank") and at.stop == stop
+        readings = tuple(
+            Reading(layer, Condition(name, "=", 0) if none and (layer, name) in zeros else Condition(name, test))  # type: ignore[arg-type]
+            for layer, name in mention.fields
+        )
         found.append(Filter(at, scan.text(at), readings, sure=mention.sure))
     return found

@@ -14,7 +14,8 @@ def find_cues(scan: Scan) -> list[Cue]:
         firm_length, firm = scan.lexicon.cues.starting(scan.words, start)
         hint_length, hints = scan.lexicon.hints.starting(scan.words, start)
         at = range(start, start + max(firm_length, hint_length))
-        if at and at.stop > reach and scan.free(at):
+        rate = firm == ("unsupported",) and len(at) == 1 and scan.plays(start - 1, "one", "grouped")  # "per minute"
+        if at and at.stop > reach and scan.free(at) and not rate:
             firm = firm if firm_length == len(at) else ()
             hints = hints if hint_length == len(at) else ()
             found.append(Cue(at, scan.text(at), (*firm, *hints), bool(firm)))

@@ -23,20 +23,39 @@ def yes_value(field: FieldProfile) -> Any:
     """The value that means yes, if the field is a flag."""
     if field.type == "boolean":
         return True
-    values = [value for value in field.values[:6] if str(value).lower() not in _BLANK]
-    if 0 < len(values) <= 2 and all(str(value).lower() in _YES + _NO for value in values):
+    values = [value for value in field.values[:12] if str(value).lower() not in _BLANK]
+    if 0 < len({str(v).lower() for v in values}) <= 2 and all(str(value).lower() in _YES + _NO for value in values):
         return next((value for value in values if str(value).lower() in _YES), None)
     return None
+
+
+def _no_value(profiles: Sequence[Profile], layer: str, name: str) -> Any:
+    values = (value for p in profiles if p.name == layer for f in p.fields if f.name == name for value in f.values)
+    return next((value for value in values if str(value).lower() in _NO), False)
+
+
+def _is_amount(scan: Scan, mention: FieldMention, layers: Sequence[LayerMention]) -> bool:
+    """Is it grouped by or counted, as in "by shelter" and "over 900 patients"?"""
+    before = mention.at.start - 1
+    counted = before >= 0 and (scan.words[before].kind == "number" or scan.plays(before, "many")) and not mention.sure
+    return scan.plays(before, "grouped") or (counted and all(other.at.start != mention.at.stop for other in layers))
 
 
 def find_flags(
     scan: Scan, profiles: Sequence[Profile], layers: Sequence[LayerMention], fields: Sequence[FieldMention]
 ) -> Iterator[tuple[range, Reading]]:
     flags = {(p.name, field.name): yes for p in profiles for field in p.fields if (yes := yes_value(field)) is not None}
-    for mention in (mention for mention in fields if not scan.plays(mention.at.start - 1, "by")):
+    for mention in (mention for mention in fields if not _is_amount(scan, mention, layers)):
         for layer, name in (field for field in mention.fields if field in flags):
             describes = any(layer in other.layers and other.at.start == mention.at.stop for other in layers)
-            yield mention.at, Reading(layer, Condition(name, "=", flags[layer, name]), 0.9 + 0.2 * describes)
+            exact = scan.words[mention.at.start].key in name_keys(name)
+            a_layer = any(set(mention.at) <= set(o.at) and (o.sure or not exact) for o in layers)
+            if a_layer and not (mention.sure or describes or mention.text.isupper()):
+                continue  # "parks" are the layer, and not those with `DOG_PARK`
+            at, condition = mention.at, Condition(name, "=", flags[layer, name])
+            if scan.plays(at.stop, "is") and scan.plays(at.stop + 1, "false"):  # "lit = no"
+                at, condition = range(at.start, at.stop + 2), Condition(name, "=", _no_value(profiles, layer, name))
+            yield at, Reading(layer, condition, 0.9 + 0.2 * describes)
     for index, word in enumerate(scan.words):
         for (layer, name), yes in flags.items() if word.key.startswith("un") and scan.is_new(index) else ():
             if word.key[2:] in name_keys(name):

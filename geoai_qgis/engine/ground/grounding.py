@@ -4,16 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import Any
 
 from geoai_qgis.engine.ground.cues import find_cues, find_new_names
-from geoai_qgis.engine.ground.mentions import Cue, FieldMention, LayerMention, Mention, Quantity, Scan, Subject
-from geoai_qgis.engine.ground.names import mend_typos
+from geoai_qgis.engine.ground.mentions import Cue, FieldMention, Mention, Quantity, Scan, Subject
 from geoai_qgis.engine.ground.quantities import find_quantities, find_units
 from geoai_qgis.engine.ground.questions import question_about
+from geoai_qgis.engine.ground.rewording import paraphrased, without_typos
 from geoai_qgis.engine.ground.scanning import find_mentions, scan_of
 from geoai_qgis.engine.ground.subjects import assemble
-from geoai_qgis.engine.ground.values import category_words, words_in_values
+from geoai_qgis.engine.ground.values import words_in_values
 from geoai_qgis.engine.layers.profile import Profile
 from geoai_qgis.protocol.answers import Answer
 
@@ -28,6 +29,7 @@ class Grounding:
     new_names: tuple[Mention, ...]
     unknown: tuple[int, ...]  # the words that nothing explains
     in_data: frozenset[str]  # those of them that occur in some value
+    context: tuple[str, ...] = ()  # the layers that the conversation is about
     units: tuple[str, ...] = ()  # of the whole conversation
     question: str = ""
 
@@ -43,7 +45,15 @@ class Grounding:
     def replaced_from(self) -> int:
         """Where the words begin that name what is being replaced, as in "300 m instead of 500 m"."""
         cue = self.cue("replaced")
-        return cue.at.start if cue and cue.at.start > 0 else len(self.scan.words)
+        if cue and cue.at.start > 0:
+            return cue.at.start
+        words = len(self.scan.words)
+        for new, old in pairwise(self.quantities):  # "miles, not km"
+            contrast = self.scan.only(new.at.stop, old.at.start, "comma", "not") and self.scan.plays(
+                old.at.start - 1, "not"
+            )
+            words = old.at.start - 1 if contrast and not old.test else words
+        return words
 
     @property
     def layers(self) -> tuple[str, ...]:
@@ -90,16 +100,19 @@ def ground(request: str, profiles: Sequence[Profile], history: Sequence[Answer] 
 def read_request(request: str, profiles: Sequence[Profile], context: Collection[str] = ()) -> Grounding:
     """One request by itself. `context` names the layers that the conversation is about."""
     scan = scan_of(request)
+    scan = scan_of(request, paraphrased(scan, profiles))
     new_names = find_new_names(scan)
     scan.taken.update(name.at.start for name in new_names if scan.is_new(name.at.start))
-    scan.words = mend_typos(scan, profiles, category_words(profiles))
+    scan.words = without_typos(scan, profiles)
     mentions = find_mentions(scan, profiles, context)
     cues = find_cues(scan)
     fields = tuple(mention for mention in mentions if isinstance(mention, FieldMention))
-    several = len({mention.layers for mention in mentions if isinstance(mention, LayerMention)}) > 1
-    joined = {profile.name for profile in profiles if profile.geometry == "none" and several}
-    subjects, loose = assemble(scan, [mention for mention in mentions if mention not in fields], cues, context, joined)
+    subjects, loose = assemble(
+        scan, [mention for mention in mentions if mention not in fields], cues, context, profiles
+    )
     in_cues = {index for cue in cues for index in cue.at}
     unknown = tuple(index for index in range(len(scan.words)) if scan.is_new(index) and index not in in_cues)
     in_data = words_in_values(profiles, [scan.words[index].key for index in unknown])
-    return Grounding(scan, tuple(subjects), tuple(loose), fields, tuple(cues), tuple(new_names), unknown, in_data)
+    return Grounding(
+        scan, tuple(subjects), tuple(loose), fields, tuple(cues), tuple(new_names), unknown, in_data, tuple(context)
+    )

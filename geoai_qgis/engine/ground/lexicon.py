@@ -9,7 +9,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from geoai_qgis.engine.ground.words import Word, split
+from geoai_qgis.engine.ground.words import Word, key_of, name_keys, split
 
 LANGUAGES = Path(__file__).with_name("languages")
 
@@ -19,9 +19,11 @@ class Phrases:
 
     def __init__(self, *tables: Mapping[str, str]) -> None:
         self.meanings: dict[tuple[str, ...], tuple[str, ...]] = {}
+        self.listed: dict[str, list[str]] = {}
         for table in tables:
             for meaning, listed in table.items():
                 for text in listed.split(","):
+                    self.listed.setdefault(meaning, []).append(text.strip())
                     phrase = tuple(word.key for word in split(text))
                     if phrase and meaning not in self.meanings.get(phrase, ()):
                         self.meanings[phrase] = (*self.meanings.get(phrase, ()), meaning)
@@ -56,12 +58,25 @@ class Lexicon:
     hints: Phrases  # words that only make an operation likely
     things: Phrases  # synonyms for what layers hold
     properties: Phrases  # synonyms for what fields and their values say
+    paraphrases: Phrases  # phrases that can stand for each other
+    idioms: Phrases  # phrases that are always read as plainer ones
     common: frozenset[str]  # words of the language itself, which name nothing in the data
 
     def knows(self, key: str) -> bool:
         """Is it a word of any phrase?"""
         tables = (self.before_number, self.after_number, self.cues, self.hints, self.things, self.properties)
         return any(key in phrase for table in tables for phrase in table.meanings)
+
+    def parts(self, name: str) -> tuple[str, ...]:
+        """The words of a name, also where they are run together, as in TOTALPOP."""
+        return tuple(piece for part in name_keys(name) for piece in self._pieces(part))
+
+    def _pieces(self, part: str) -> tuple[str, ...]:
+        def listed(key: str) -> bool:
+            return bool(self.things.of(key) or self.properties.of(key) or self.units.of(key))
+
+        splits = ((key_of(part[:at]), part[at:]) for at in range(3, len(part) - 2) if not listed(part))
+        return next((pair for pair in splits if all(map(listed, pair)) and part not in self.common), (part,))
 
     def plays(self, word: Word, *roles: str) -> bool:
         return any(role in roles for role in (("comma",) if word.key == "," else self.grammar.of(word.key)))
@@ -77,7 +92,8 @@ def _read(language: str) -> dict[str, Any]:
 
 @cache
 def _lexicon(language: str) -> Lexicon:
-    names = ("grammar", "numbers", "units", "before_number", "after_number", "cues", "hints", "things", "properties")
+    names = ("grammar", "numbers", "units", "before_number", "after_number", "cues", "hints", "things", "properties",
+             "paraphrases", "idioms")  # fmt: skip
     shared = ("units", "before_number", "things", "properties")  # symbols, and layers with English names
     tables = {
         name: Phrases(_read("en")[name] if name in shared else {}, _read(language).get(name, {})) for name in names

@@ -2,87 +2,25 @@
 
 from __future__ import annotations
 
-import difflib
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from functools import cache
 from itertools import pairwise
 
 from geoai_qgis.engine.ground.lexicon import Lexicon
+from geoai_qgis.engine.ground.likeness import PART, SAME, likeness
 from geoai_qgis.engine.ground.mentions import FieldMention, LayerMention, Scan
-from geoai_qgis.engine.ground.words import Word, key_of, name_keys
+from geoai_qgis.engine.ground.words import key_of, name_keys
 from geoai_qgis.engine.layers.profile import Profile
 
+_INSTITUTIONS = {"school", "college", "daycare", "hospital", "police", "fire", "library", "church", "museum"}
+_CENTRELINES = ("centerline", "centreline")
 SMALL = ("the", "one", "and", "or", "to", "from", "link", "in", "by", "not", "no", "is")
-SAME, INFLECTED, PART, SYNONYM = 1.0, 0.8, 0.7, 0.6
-
-
-def likeness(word: str, part: str, lexicon: Lexicon) -> float:
-    """How well a word of the request matches one word of a name."""
-    if word == part:
-        return SAME
-    if word in lexicon.common and not (lexicon.properties.of(word) or "statistics" in lexicon.things.of(word)):
-        return 0.0
-    if len(part) >= 4 and word.startswith(part.rstrip("e")) and word.endswith(("ed", "ing")):
-        return INFLECTED
-    if lexicon.alike(word, part):
-        return SYNONYM
-    if word in lexicon.common:
-        return 0.0
-    shortened = len(part) >= 3 and word.startswith(part) and part not in lexicon.common and not lexicon.things.of(part)
-    # SPD for speed, BLDG for building
-    shortened |= (
-        len(part) >= max(3, 0.4 * len(word))
-        and not set(part[1:]) & set("aeiou")
-        and bool(re.match(".*".join(map(re.escape, part)), word))
-    )
-    compound = (len(word) >= 3 and part.startswith(word)) or (len(word) >= 4 and part.endswith(word))
-    return PART if shortened or compound else 0.0
-
-
-def mend_typos(scan: Scan, profiles: Sequence[Profile], known: set[str]) -> tuple[Word, ...]:
-    """Read a word that means nothing as the one it nearly spells. `known` are the words of the data's values."""
-    lexicon = scan.lexicon
-    names = {key for profile in profiles for key in name_keys(profile.title)}
-    layer_words = [key for key in names if len(key) >= 4]
-    names |= {key for profile in profiles for field in profile.fields for key in name_keys(field.name)}
-    targets = (
-        names
-        | known
-        | {
-            phrase[0]
-            for table in (lexicon.cues, lexicon.units, lexicon.before_number, lexicon.things)
-            for phrase in table.meanings
-        }
-    )
-
-    def mended(index: int, word: Word) -> Word:
-        key = word.key
-        if word.kind != "word" or len(word.raw) < 4 or "_" in key or not scan.is_new(index):
-            return word
-        if key.removeprefix("un") in names or key in names or key in known or lexicon.knows(key):
-            return word
-        near = [
-            other
-            for other in (targets if len(word.raw) > 4 else names)
-            if other[0] == key[0] and abs(len(other) - len(key)) <= 1
-        ]
-        near.sort()
-        close = [other for other in near if sorted(other) == sorted(key)] or difflib.get_close_matches(
-            key, near, 1, 0.85
-        )
-        close = close or [
-            part for part in layer_words if key.startswith(part) and lexicon.things.of(key[len(part) :])
-        ]  # firehouse
-        return replace(word, key=close[0]) if close else word
-
-    return tuple(mended(index, word) for index, word in enumerate(scan.words))
 
 
 def _runs(scan: Scan, name: str) -> Iterator[tuple[range, dict[str, float]]]:
     """Each run of words that matches words of the name, with how well each of those is matched."""
-    parts, words, index = name_keys(name), scan.words, 0
+    parts, words, index = scan.lexicon.parts(name), scan.words, 0
     while index < len(words):
         matched: dict[str, float] = {}
         stop = index
@@ -100,10 +38,14 @@ def _runs(scan: Scan, name: str) -> Iterator[tuple[range, dict[str, float]]]:
                 and words[stop + 1].key in set(parts) - set(matched)
             ):
                 found, step = {words[stop + 1].key: SAME}, 2  # "head of stock"
+            elif initials := _spelled_out(scan, stop, parts):
+                found, step = {initials: PART}, len(initials)
             elif "_" in word.raw or word.kind == "quoted":
                 found = dict.fromkeys(spelled, SAME) if set(spelled) <= set(parts) else {}
             else:
-                scores = {part: likeness(word.key, part, scan.lexicon) for part in parts if part not in matched}
+                scores = {
+                    part: likeness(word.key, part, scan.lexicon) for part in reversed(parts) if part not in matched
+                }
                 best = max(scores, key=scores.__getitem__, default="")
                 found = {best: scores[best]} if best and scores[best] else {}
             if not found or not matched.keys().isdisjoint(found):
@@ -115,12 +57,21 @@ def _runs(scan: Scan, name: str) -> Iterator[tuple[range, dict[str, float]]]:
         index = max(stop, index + 1)
 
 
+def _spelled_out(scan: Scan, start: int, parts: Sequence[str]) -> str:
+    """The word of a name that the next words are the initials of: AADT for "annual average daily traffic"."""
+    for part in (part for part in parts if 3 <= len(part) <= 5 and not scan.lexicon.knows(part)):
+        at = range(start, min(start + len(part), len(scan.words)))
+        if "".join(scan.words[i].key[:1] for i in at) == part and not any(scan.plays(i, *SMALL) for i in at):
+            return part
+    return ""
+
+
 def _telling(name: str, lexicon: Lexicon) -> list[str]:
     """The words of a name that say what it holds."""
-    parts = name_keys(name)
+    parts = lexicon.parts(name)
     plurals = {key_of(word) for word in re.findall(r"[A-Za-z][a-z]+s\b|[A-Z]+S\b", name.replace("_", " "))}
     nouns = {part for part in plurals if "generic" not in lexicon.grammar.of(part)}  # "wells" is no adverb
-    words = [part for part in parts if len(part) > 2 and not part.isdigit()]
+    words = [part for part in parts if (len(part) > 2 or lexicon.things.of(part)) and not part.isdigit()]
     return [part for part in words if part not in lexicon.common or part in nouns] or list(parts)
 
 
@@ -131,7 +82,11 @@ def find_layers(scan: Scan, profiles: Sequence[Profile]) -> list[LayerMention]:
     for profile in profiles:
         title = titles.get(profile.selection_of, profile.title)
         telling = _telling(title, scan.lexicon)
+        if sum(name_keys(other)[-1:] == name_keys(title)[-1:] for other in set(titles.values())) > 1:
+            # `city_parks` beside `state_parks` is told apart by a word that otherwise says nothing.
+            telling = [p for p in name_keys(title) if p in telling or "qualifier" in scan.lexicon.grammar.of(p)]
         nouns = [part for part in telling if scan.lexicon.things.of(part)] or telling[-1:]
+        nouns = [part for part in nouns if part not in _CENTRELINES] or nouns  # of roads, unless it says of what else
         for at, matched in _runs(scan, title):
             hits = [matched[part] for part in telling if part in matched]
             whole = len(hits) == len(telling) and min(hits, default=0) == SAME
@@ -141,6 +96,9 @@ def find_layers(scan: Scan, profiles: Sequence[Profile]) -> list[LayerMention]:
                 continue
             word = scan.words[at.start]
             as_noun = len(at) > 1 or word.raw.lower() != word.key or scan.plays(at.start - 1, "the", "one", "by", "no")
+            as_noun &= len(at) > 1 or "back" not in scan.lexicon.hints.of(word.key) or word.raw.lower() != word.key
+            if scan.plays(at.start, "qualifier") and len(at) == 1:  # "the city ones", "city and state parks"
+                as_noun = scan.plays(at.stop, "pronoun", "and", "or") or scan.plays(at.start - 1, "and", "or")
             if word.key in scan.lexicon.common and not as_noun:
                 continue
             if profile.selection_of:
@@ -155,6 +113,7 @@ def find_layers(scan: Scan, profiles: Sequence[Profile]) -> list[LayerMention]:
         best = [match for match in matches if match[0] == max(match[0] for match in matches)]
         best = [m for m in best if (m[1].geometry == "none") == scan.plays(at.stop, "table")] or best
         mentions.append(LayerMention(at, scan.text(at), tuple(m[1].name for m in best), best[0][2], best[0][3]))
+    mentions += _by_other_signs(scan, profiles, mentions)
     selections = tuple(profile.name for profile in profiles if profile.selection_of)
     if selections and not any(set(mention.layers) & set(selections) for mention in mentions):
         for index in [index for index in range(len(scan.words)) if scan.plays(index, "selected")][:1]:
@@ -166,22 +125,66 @@ def find_layers(scan: Scan, profiles: Sequence[Profile]) -> list[LayerMention]:
     return mentions
 
 
+def _by_other_signs(scan: Scan, profiles: Sequence[Profile], found: Sequence[LayerMention]) -> Iterator[LayerMention]:
+    """Layers that the request calls after what they are, where no title matches."""
+    named = {layer for mention in found if mention.sure for layer in mention.layers}
+    covered = {index for mention in found for index in mention.at}
+    tables = tuple(profile.name for profile in profiles if profile.geometry == "none")
+    for index, word in enumerate(scan.words):
+        at, layers = range(index, index + 1), tuple[str, ...]()
+        if index in covered or word.kind != "word" or index in scan.taken:
+            continue
+        if scan.plays(index, "table") and index - 1 not in covered and named.isdisjoint(tables):
+            if scan.plays(index - 1, "the") or (scan.is_new(index - 1) and scan.plays(index - 2, "the")):
+                at, layers = range(index - scan.is_new(index - 1), index + 1), tables  # "the population table"
+        elif not scan.is_idle(index) and not scan.plays(index - 1, "grouped"):
+            layers = tuple(p.name for p in profiles if not p.selection_of and _holds(p, word.key, scan.lexicon))
+        if layers and (len(layers) == 1 or len(at) > 1):
+            yield LayerMention(at, scan.text(at), layers, sure=False)
+
+
+def _holds(profile: Profile, word: str, lexicon: Lexicon) -> bool:
+    """A layer with `incident_id` holds incidents, and one called `schools_and_hospitals` holds facilities."""
+    if any(name_keys(field.name) == (word,) for field in profile.fields):
+        return False
+    if "institution" in lexicon.things.of(word):
+        kinds = {kind for key in name_keys(profile.title) for kind in lexicon.things.of(key)}
+        return len(kinds & _INSTITUTIONS) > 1
+    return any(
+        len(parts := name_keys(field.name)) == 2
+        and parts[1] in ("id", "num", "no", "nr", "ref", "name", "nm")
+        and (field.distinct or 0) > 0.8 * profile.count
+        and likeness(word, parts[0], lexicon) >= (PART if len(parts[0]) > 3 else SAME)
+        for field in profile.fields
+        if profile.geometry != "none"
+    )
+
+
+def _ranked(scores: dict[tuple[str, str], float]) -> tuple[tuple[str, str], ...]:
+    """Best first. Beside a field of that very name, a faint likeness is chance."""
+    least = 0.33 if max(scores.values()) == SAME else 0
+    return tuple(sorted((field for field in scores if scores[field] >= least), key=lambda field: -scores[field]))
+
+
 def find_fields(scan: Scan, profiles: Sequence[Profile]) -> list[FieldMention]:
     """Candidates, which may overlap each other and other mentions."""
     scored: dict[range, dict[tuple[str, str], float]] = {}
     said = {word.key for word in scan.words if word.kind != "mark"}
     said |= {a.key + b.key for a, b in pairwise(scan.words)} | {key for w in scan.words for key in name_keys(w.raw)}
+    initials = "".join(word.key[:1] for word in scan.words)
 
     @cache
     def echoed(part: str) -> bool:  # most fields of a large project share no word with the request
-        return any(likeness(word, part, scan.lexicon) for word in said)
+        return part in initials or any(likeness(word, part, scan.lexicon) for word in said)
 
     for profile in profiles:
         for field in profile.fields:
             for name in (
-                n for n in (field.name, field.alias) if any(map(echoed, name_keys(n))) or "".join(name_keys(n)) in said
+                n
+                for n in (field.name, field.alias)
+                if any(map(echoed, scan.lexicon.parts(n))) or "".join(name_keys(n)) in said
             ):
-                parts, telling = set(name_keys(name)), _telling(name, scan.lexicon)
+                parts, telling = set(scan.lexicon.parts(name)), _telling(name, scan.lexicon)
                 for at, matched in _runs(scan, name):
                     plain = all(scan.words[i].key in scan.lexicon.common for i in at)
                     score = sum(matched.values()) / len(parts)
@@ -197,6 +200,5 @@ def find_fields(scan: Scan, profiles: Sequence[Profile]) -> list[FieldMention]:
                         fields = scored.setdefault(at, {})
                         fields[profile.name, field.name] = max(score, fields.get((profile.name, field.name), 0))
     return [
-        FieldMention(at, scan.text(at), tuple(sorted(fields, key=lambda f: -fields[f])), max(fields.values()) == SAME)
-        for at, fields in scored.items()
+        FieldMention(at, scan.text(at), _ranked(fields), max(fields.values()) == SAME) for at, fields in scored.items()
     ]

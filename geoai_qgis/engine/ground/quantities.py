@@ -16,7 +16,7 @@ def read_number(text: str, language: str = "en") -> float | None:
         return unicodedata.numeric(text)
     if fraction := re.fullmatch(r"(\d+)/(0*[1-9]\d*)", text):
         return int(fraction[1]) / int(fraction[2])
-    text = re.sub(r"[\s']", "", text)
+    text = re.sub(r"(?i)[\s']|(?:st|nd|rd|th)$", "", text)
     if "," in text and "." in text:
         text = text.replace("," if text.rfind(".") > text.rfind(",") else ".", "")
     elif grouped := re.fullmatch(r"-?[1-9]\d{0,2}(?:([.,])\d{3})+", text):
@@ -57,7 +57,9 @@ def _number(scan: Scan, start: int) -> tuple[float | None, int]:
             current = current * term if spelled and skip == stop else current + term
         elif spelled and skip == stop and term >= 1000:
             total, current = total + current * term, 0.0
-        elif spelled and skip == stop and term == 100:
+        elif (spelled and skip <= stop + 1 and term == 12 and scan.words[skip].key == "dozen") or (
+            spelled and skip == stop and term == 100
+        ):
             current *= term
         elif spelled and (total + current) % 10 == 0 and term < total + current and scan.words[stop - 1].kind == "word":
             current += term
@@ -81,12 +83,16 @@ def _plain(scan: Scan) -> list[Quantity]:
     found, index = [], 0
     while index < len(scan.words):
         number, stop = _number(scan, index)
-        if number is None and scan.plays(index, "one") and _unit(scan, index + 1, 1)[0] in LENGTHS:
+        units = LENGTHS | AREAS if scan.lexicon.before_number.ending(scan.words, index)[0] else LENGTHS
+        if number is None and scan.plays(index, "one") and _unit(scan, index + 1, 1)[0] in units:
             number, stop = 1.0, index + 1
         if number is None:
             index += 1
             continue
         unit, stop = _unit(scan, stop, number)
+        rest = _term(scan, stop + 2) if unit and scan.plays(stop, "and") and scan.plays(stop + 1, "one") else None
+        if rest and rest < 1 and not _unit(scan, stop + 3, 0)[0]:  # "a mile and a half"
+            number, stop = number + rest, stop + 3
         start = index - 1 if scan.plays(index - 1, "one") and scan.words[index].kind == "word" else index
         found.append(Quantity(range(start, stop), "", (number,), unit, first=start))
         index = stop
@@ -108,11 +114,21 @@ def _compared(scan: Scan, quantity: Quantity) -> Quantity:
     start, stop = quantity.at.start, quantity.at.stop
     lead = start - 1 if scan.plays(start - 1, "about", "one") else start
     length, before = scan.lexicon.before_number.ending(scan.words, lead)
+    if scan.plays(lead - 1, "than") and not before:  # "more ground than"
+        length, before = (
+            3,
+            scan.lexicon.before_number.ending((*scan.words[: lead - 2], scan.words[lead - 1]), lead - 1)[1],
+        )
     before = () if quantity.unit and "time" in before else before
     if before:
         start = lead - length
     length, after = scan.lexicon.after_number.starting(scan.words, stop)
-    if not after and not quantity.unit and scan.plays(stop, "unit"):  # "30 inches or more"
+    if (
+        not after
+        and not quantity.unit
+        and scan.plays(stop, "unit")
+        and scan.lexicon.cues.starting(scan.words, stop)[0] < 2
+    ):  # "30 inches or more"
         length, after = scan.lexicon.after_number.starting(scan.words, stop + 1)
         length += 1
     stop += length
@@ -125,6 +141,12 @@ def _compared(scan: Scan, quantity: Quantity) -> Quantity:
     else:
         role = "distance" if quantity.unit in LENGTHS else "threshold" if test else "number"
     return replace(quantity, at=range(start, stop), test=test, role=role)  # type: ignore[arg-type]
+
+
+def _without_test(scan: Scan, quantity: Quantity) -> Quantity:
+    at = range(quantity.first, quantity.at.stop)
+    role = "number" if quantity.role in ("threshold", "size") else quantity.role
+    return replace(quantity, at=at, text=scan.text(at), test="", role=role)
 
 
 def find_quantities(scan: Scan) -> list[Quantity]:
@@ -141,6 +163,7 @@ def find_quantities(scan: Scan) -> list[Quantity]:
             quantity = replace(last, at=at, numbers=numbers, unit=quantity.unit, role=role)
             found.pop()
         found.append(replace(quantity, text=scan.text(quantity.at)))
+    found = [_without_test(scan, q) if q.test == "between" and len(q.numbers) == 1 else q for q in found]
     spelled_one = [q for q in found if q.role == "number" and not q.unit and scan.words[q.at.stop - 1].kind == "word"]
     return [q for q in found if q not in spelled_one or q.numbers[0] > 1]  # "one" and "half" are mostly not numbers
 

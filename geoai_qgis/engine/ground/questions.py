@@ -87,7 +87,9 @@ def question_about(grounding: Grounding, profiles: Sequence[Profile], history: S
         ):
             return no_such_field(word.raw, named)
         describes = any(subject.at.start == index + 1 for subject in grounding.subjects)
-        compound = any(subject.at.stop == index for subject in grounding.subjects) or scan.plays(index + 1, "field")
+        compound = any(subject.at.start < index <= subject.at.stop for subject in grounding.subjects) or scan.plays(
+            index + 1, "field"
+        )
         a_thing = bool(set(scan.lexicon.things.of(word.key)) - {"facility"}) and not scan.lexicon.properties.of(
             word.key
         )

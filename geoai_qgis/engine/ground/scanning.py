@@ -5,18 +5,24 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import replace
-from itertools import pairwise
 
-from geoai_qgis.engine.ground.comparisons import find_blanks, find_comparisons, find_numbered, find_periods
+from geoai_qgis.engine.ground.comparisons import (
+    find_blanks,
+    find_comparisons,
+    find_numbered,
+    find_stated_sizes,
+)
+from geoai_qgis.engine.ground.compounds import compounded
 from geoai_qgis.engine.ground.cues import find_cues
+from geoai_qgis.engine.ground.dates import find_periods, find_years
 from geoai_qgis.engine.ground.lexicon import lexicon_for
 from geoai_qgis.engine.ground.mentions import Cue, FieldMention, Filter, LayerMention, Mention, Quantity, Scan
-from geoai_qgis.engine.ground.names import SMALL, find_fields, find_layers
+from geoai_qgis.engine.ground.names import find_fields, find_layers
 from geoai_qgis.engine.ground.overlaps import settle
 from geoai_qgis.engine.ground.quantities import find_quantities, find_units
 from geoai_qgis.engine.ground.subjects import join_filters
 from geoai_qgis.engine.ground.values import find_values
-from geoai_qgis.engine.ground.words import split
+from geoai_qgis.engine.ground.words import Word, split
 from geoai_qgis.engine.layers.profile import Profile
 from geoai_qgis.operations.units import LENGTHS
 
@@ -27,8 +33,16 @@ _ASIDE = re.compile(
 )
 
 
-def scan_of(request: str) -> Scan:
-    words = split(_ASIDE.sub(lambda aside: " " * len(aside[0]), request))
+#: Both only say that features are cut, and not kept whole.
+_CUT = re.compile(
+    r"(?i)\b(?:cut|trim|clip|chop|crop)\w* (?:away |off |out )?"
+    r"(?:the rest|everything else|at (?:[\w']+ ){1,3}(?:border|boundary|boundaries|edge|limit)s?)\b"
+)
+
+
+def scan_of(request: str, words: tuple[Word, ...] = ()) -> Scan:
+    plainer = _CUT.sub(lambda cut: "parts".ljust(len(cut[0])), request)
+    words = words or split(_ASIDE.sub(lambda aside: " " * len(aside[0]), plainer))
     literal = {index for index, word in enumerate(words) if word.kind in ("file", "crs")}
     return Scan(request, words, lexicon_for(words), literal)
 
@@ -39,11 +53,15 @@ def find_mentions(scan: Scan, profiles: Sequence[Profile], context: Collection[s
     scan.taken.update(index for q in quantities if q.unit for index in range(q.first, q.at.stop))
     layers, fields = find_layers(scan, profiles), find_fields(scan, profiles)
     amounts = [quantity for quantity in quantities if not _counts(quantity, layers, fields, scan)]
+    in_order = [layer for mention in sorted(layers, key=lambda m: m.at.start) for layer in mention.layers]
+    named = [profile for layer in dict.fromkeys((*in_order, *context)) for profile in profiles if profile.name == layer]
     candidates = [
         *layers,
         *find_periods(scan, profiles, fields),
         *find_comparisons(scan, profiles, amounts, _unshadowed(fields, layers, scan)),
-        *find_values(scan, profiles, layers, fields),
+        *find_stated_sizes(scan, named if all(p.geometry == "point" for p in named[:1]) else (), quantities),
+        *find_values(scan, profiles, layers, fields, context),
+        *find_years(scan, named, quantities),
         *find_numbered(scan, profiles, quantities, layers),
         *find_blanks(scan, profiles, fields),
         *fields,
@@ -51,9 +69,8 @@ def find_mentions(scan: Scan, profiles: Sequence[Profile], context: Collection[s
         *find_units(scan),
         *(cue for cue in find_cues(scan) if cue.firm),
     ]
-    winners = _with_split_names(settle(scan, candidates, context), scan)
     areas = {profile.name for profile in profiles if profile.geometry == "polygon"}
-    winners = [_with_generic_noun(winner, winners, scan, areas) for winner in winners]
+    winners = compounded(settle(scan, candidates, context), scan, areas)
     filters = join_filters(scan, profiles, winners)
     in_filters = {index for found in filters for index in found.at}
     scan.taken |= in_filters
@@ -72,34 +89,13 @@ def _unshadowed(fields: Sequence[FieldMention], layers: Sequence[LayerMention], 
 
 def _counts(quantity: Quantity, layers: Sequence[LayerMention], fields: Sequence[FieldMention], scan: Scan) -> bool:
     """Is it a number of features, as in "at least two libraries"?"""
-    named = any(field.at.start == quantity.at.stop for field in _unshadowed(fields, layers, scan))
-    return not named and any(layer.at.start == quantity.at.stop for layer in layers)
-
-
-def _with_split_names(mentions: list[Mention], scan: Scan) -> list[Mention]:
-    """In "public middle schools", the first and last words are one layer's name."""
-    for first, last in pairwise([mention for mention in mentions if isinstance(mention, LayerMention)]):
-        close = last.at.start == first.at.stop + 1 and not scan.plays(first.at.stop, *SMALL, "comma")
-        if close and not first.sure and set(first.layers) < set(last.layers):
-            mentions = [replace(last, layers=first.layers) if m is last else m for m in mentions if m is not first]
-    return mentions
-
-
-def _with_generic_noun(mention: Mention, mentions: Sequence[Mention], scan: Scan, areas: Collection[str]) -> Mention:
-    """In "flood areas" and "street segments", the last word only says that they are features."""
-    noun = mention.at.stop
-    if not isinstance(mention, LayerMention | Filter) or not scan.plays(noun, "generic") or noun in scan.taken:
-        return mention
-    quantities = [quantity for quantity in mentions if isinstance(quantity, Quantity)]
-    measured = any(quantity.role == "unit" for quantity in quantities)  # "park area in acres"
-    measured |= scan.plays(noun + 1, "by") and all(quantity.at.start != noun + 2 for quantity in quantities)
-    made = any(q.role == "distance" and not q.test and 0 <= mention.at.start - q.at.stop <= 1 for q in quantities)
-    if measured or made:  # "1 km school zones"
-        return mention
-    scan.taken.add(noun)
-    if isinstance(mention, Filter) and scan.plays(noun, "ground"):  # "residential land" is no residential road
-        mention = replace(mention, readings=tuple(r for r in mention.readings if r.layer in areas) or mention.readings)
-    return replace(mention, at=range(mention.at.start, noun + 1))
+    fields = _unshadowed(fields, layers, scan)
+    named = any(f.at.start == quantity.at.stop or (f.sure and f.at.stop == quantity.first) for f in fields)
+    return (
+        not named
+        and not scan.plays(quantity.at.stop - 1, "unit")
+        and any(layer.at.start == quantity.at.stop for layer in layers)
+    )
 
 
 def _sized(mention: Mention, cues: Sequence[Cue], scan: Scan) -> Mention:

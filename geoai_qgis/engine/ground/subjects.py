@@ -72,7 +72,18 @@ def join_filters(scan: Scan, profiles: Sequence[Profile], mentions: Sequence[Men
         for name in names:
             readings = tuple(r for r in found.readings if (r.layer, r.condition.field) in name.fields)
             before = scan.only(
-                name.at.stop, found.at.start, "is", "not", "one", "the", "contains", "starts", "link", "field"
+                name.at.stop,
+                found.at.start,
+                "is",
+                "not",
+                "one",
+                "the",
+                "contains",
+                "starts",
+                "link",
+                "field",
+                "on",
+                "grouped",
             )
             after = name.at.start == found.at.stop + (scan.words[name.at.start - 1].key == "(")
             if readings and (before or after):
@@ -88,9 +99,14 @@ class _Assembly:
     """Walks the mentions from left to right."""
 
     def __init__(
-        self, scan: Scan, cues: Sequence[Cue], quantities: Sequence[Quantity], context: Collection[str]
+        self,
+        scan: Scan,
+        cues: Sequence[Cue],
+        quantities: Sequence[Quantity],
+        context: Collection[str],
+        spatial: Collection[str],
     ) -> None:
-        self.scan, self.context = scan, context
+        self.scan, self.context, self.spatial = scan, context, spatial
         self.stops = {
             *(q.at.start for q in quantities if q.role != "size"),
             *(cue.at.start for cue in cues if cue.firm or "replaced" in cue.intents),
@@ -151,6 +167,8 @@ class _Assembly:
                     r.layer for r in found.readings if r.score + 0.3 * (r.layer in self.context) >= best - 0.04
                 )
             )
+            for likelier in (self.context, self.spatial):
+                layers = tuple(layer for layer in layers if layer in likelier) or layers
             self.subjects.append(Subject(found.at, "", layers, None, (found,), negated=negated))
 
     def add_pronoun(self, distance: Quantity) -> None:
@@ -172,13 +190,16 @@ class _Assembly:
 
 
 def assemble(
-    scan: Scan, mentions: Sequence[Mention], cues: Sequence[Cue], context: Collection[str], joined: Collection[str]
+    scan: Scan, mentions: Sequence[Mention], cues: Sequence[Cue], context: Collection[str], profiles: Sequence[Profile]
 ) -> tuple[list[Subject], list[Quantity]]:
     """The subjects, and the quantities that are part of none.
 
-    A filter stays apart from the `joined` tables: it has to wait until the join is done, or it would drop no feature.
+    A filter stays apart from a table that is joined: before the join, it would drop no feature.
     """
-    assembly, loose = _Assembly(scan, cues, [m for m in mentions if isinstance(m, Quantity)], context), []
+    spatial = {profile.name for profile in profiles if profile.geometry != "none"}
+    several = len({mention.layers for mention in mentions if isinstance(mention, LayerMention)}) > 1
+    joined = {profile.name for profile in profiles if several} - spatial
+    assembly, loose = _Assembly(scan, cues, [m for m in mentions if isinstance(m, Quantity)], context, spatial), []
     adjectives: dict[Mention, list[Filter]] = {}
     for position, head in enumerate(mentions):
         start = head.at.start
@@ -203,9 +224,24 @@ def assemble(
                 assembly.add_pronoun(mention)
             if mention.role != "size" or not assembly.add_size(mention):
                 loose.append(mention)
-    subjects = [replace(subject, text=scan.text(subject.at)) for subject in assembly.subjects]
+    subjects = [replace(s, text=scan.text(s.at), filters=_possible(s, profiles)) for s in assembly.subjects]
     aimed = [_aimed(scan, quantity, subjects) for quantity in loose]
     return subjects, sorted([*aimed, *_repeated(scan, aimed, subjects)], key=lambda quantity: quantity.at.start)
+
+
+def _possible(subject: Subject, profiles: Sequence[Profile]) -> tuple[Filter, ...]:
+    """Its filters. Of two that no value passes together, the weaker is only a manner of speech."""
+    values = {field.name: field.values for p in profiles if p.name == subject.layers[0] for field in p.fields}
+    passing: dict[str, set[Any]] = {}
+    kept = []
+    for found in sorted(subject.filters, key=lambda found: -found.readings[0].score):
+        condition = next((r for r in found.readings if r.layer == subject.layers[0]), found.readings[0]).condition
+        listed = _listed(condition, values.get(condition.field, ())) if found.readings[0].score else None
+        both = passing.get(condition.field, set(listed or ())) & set(listed or ())
+        if both or not listed or subject.either:
+            kept.append(found)
+            passing |= {condition.field: both} if both else {}
+    return tuple(found for found in subject.filters if found in kept)
 
 
 def _repeated(scan: Scan, quantities: Sequence[Quantity], subjects: Sequence[Subject]) -> Iterator[Quantity]:
@@ -222,7 +258,13 @@ def _repeated(scan: Scan, quantities: Sequence[Quantity], subjects: Sequence[Sub
 def _aimed(scan: Scan, quantity: Quantity, subjects: Sequence[Subject]) -> Quantity:
     """Tie a distance to the subject that it is measured from, as in "500 m of a park"."""
     following = next((subject for subject in subjects if subject.at.start >= quantity.at.stop), None)
-    if quantity.role != "distance" or following is None:
+    if quantity.role != "distance":
+        return quantity
+    for subject in subjects[1:] if not quantity.test else ():  # "... and buffer the lakes by 50 m"
+        verb = subject.at.start - 1 - scan.plays(subject.at.start - 1, "the")
+        if subject.at.stop == quantity.at.start - 1 and "buffer" in scan.lexicon.cues.of(scan.words[verb].key):
+            return replace(quantity, target=subject.at.start)
+    if following is None:
         return quantity
     between = range(quantity.at.stop, following.at.start)
     broken = any(scan.plays(index, "break", "comma", "and", "link") or index in scan.taken for index in between)

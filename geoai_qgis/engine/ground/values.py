@@ -2,20 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
 from geoai_qgis.engine.ground.flags import find_flags
+from geoai_qgis.engine.ground.likeness import contracts
 from geoai_qgis.engine.ground.mentions import FieldMention, Filter, LayerMention, Reading, Scan
 from geoai_qgis.engine.ground.names import SMALL
-from geoai_qgis.engine.ground.words import keys, name_keys
+from geoai_qgis.engine.ground.words import key_of, keys, name_keys
 from geoai_qgis.engine.layers.profile import FieldProfile, Profile
 from geoai_qgis.protocol.plans import Condition
 
 #: A word that happens to occur in such a field, as "high" does in `12 High St`, is no filter.
 _CLERICAL = {"address", "addr", "user", "editor", "global", "guid", "url", "website", "email", "phone"}
+_NAMING = {"name", "nm", "fullname", "street", "title", "label", "location", "place"}
 _SUFFIXES = {"st": "street", "rd": "road", "ave": "avenue", "blvd": "boulevard", "dr": "drive",
              "ln": "lane", "sq": "square",
              "pkwy": "parkway", "hwy": "highway", "ct": "court", "pl": "place"}  # fmt: skip
@@ -47,17 +50,22 @@ def _index(values: tuple[Any, ...]) -> ValueIndex:
 def _texts(profiles: Sequence[Profile]) -> Iterator[tuple[Profile, FieldProfile, ValueIndex]]:
     for profile in profiles:
         for field in profile.fields:
-            if field.type == "text" and field.holds is None and len(field.values) + bool(field.nulls) > 1:
+            if field.reads_as == "text" and len(field.values) + bool(field.nulls) > 1:
                 yield profile, field, _index(field.values)
 
 
-def category_words(profiles: Sequence[Profile]) -> set[str]:
-    return {word for _, field, index in _texts(profiles) if len(field.values) <= 4 * FEW for word in index.by_word}
+def _is_clerical(field: FieldProfile) -> bool:
+    return not _CLERICAL.isdisjoint(name_keys(field.name))
+
+
+def category_phrases(profiles: Sequence[Profile]) -> Iterator[tuple[str, ...]]:
+    for _, field, index in _texts(profiles):
+        yield from index.whole if len(field.values) <= 4 * FEW and not _is_clerical(field) else ()
 
 
 def words_in_values(profiles: Sequence[Profile], words: Sequence[str]) -> frozenset[str]:
     """Those of the words that occur in a field of categories."""
-    return frozenset(words) & category_words(profiles)
+    return frozenset(words) & {word for phrase in category_phrases(profiles) for word in phrase}
 
 
 def _spans(scan: Scan) -> Iterator[tuple[range, tuple[str, ...]]]:
@@ -96,19 +104,41 @@ class _Place:
     index: ValueIndex
     layers: Sequence[LayerMention]
     fields: Sequence[FieldMention]
+    context: Collection[str] = ()
+
+    @property
+    def in_play(self) -> bool:
+        return self.profile.name in self.context or any(self.profile.name in m.layers for m in self.layers)
 
     @property
     def few(self) -> bool:
-        return len(self.field.values) <= FEW
+        return len(self.index.whole) <= FEW
+
+    @property
+    def holds_names(self) -> bool:
+        naming = any(part in _NAMING or part.endswith("name") for part in name_keys(self.field.name))
+        filled = self.profile.count - (self.field.nulls or 0)
+        return bool(self.field.unique) or (naming and len(self.index.whole) > min(10, filled / 8))
+
+    @property
+    def _its_mentions(self) -> list[range]:
+        heads = [mention.at for mention in self.layers]  # "the parks with" is not about `park_type`
+        own = (mention for mention in self.fields if (self.profile.name, self.field.name) in mention.fields)
+        return [m.at for m in own if m.sure or m.at not in heads]
+
+    @property
+    def tied_to_field(self) -> bool:
+        """As in "the name contains Mill", or "Mill in its name"."""
+        scan, links = self.scan, ("is", "not", "one", "the", "contains", "starts", "has", "on", "grouped")
+        return any(
+            scan.only(at.stop, self.at.start, *links)
+            or (scan.plays(self.at.stop, "in") and scan.only(self.at.stop + 1, at.start, "the"))
+            for at in self._its_mentions
+        )
 
     @property
     def beside_field(self) -> bool:
-        links = ("is", "not", "one", "the", "contains")
-        return any(
-            (self.profile.name, self.field.name) in mention.fields
-            and (self.at.stop == mention.at.start or self.scan.only(mention.at.stop, self.at.start, *links))
-            for mention in self.fields
-        )
+        return self.tied_to_field or any(self.at.stop == at.start for at in self._its_mentions)
 
     @property
     def before_layer(self) -> bool:
@@ -116,14 +146,17 @@ class _Place:
 
     @property
     def names_layer(self) -> bool:
-        return any(mention.sure and set(mention.at) & set(self.at) for mention in self.layers)
+        return any(mention.sure and self.at.stop - 1 in mention.at for mention in self.layers)
+
+    @property
+    def may_name_layer(self) -> bool:
+        return any(set(self.at) <= set(mention.at) for mention in self.layers)
 
     @property
     def support(self) -> float:
         """How much the surroundings speak for this field."""
-        named = any(self.profile.name in mention.layers for mention in self.layers)
         located = self.profile.geometry == "polygon" and self.scan.plays(self.at.start - 1, "in")
-        return 0.1 * located + 0.5 * self.beside_field + 0.2 * self.before_layer + 0.1 * self.few + 0.05 * named
+        return 0.1 * located + 0.5 * self.beside_field + 0.2 * self.before_layer + 0.1 * self.few + 0.05 * self.in_play
 
     def is_plain(self, part: str) -> bool:
         return part in self.scan.lexicon.common or part.isdigit() or len(part) < 2
@@ -137,22 +170,38 @@ def _spelled(place: _Place) -> list[str]:
         or index.respelled.get(place.parts)
         or (len(rest) == 1 and index.whole.get((word + rest[0],)))
     ):
-        return exact
-    if rest or not place.few or word in index.by_word:
+        typed = place.scan.request[place.scan.words[place.at.start].start :].lower()
+        longest = max((value.lower() for value in exact if typed.startswith(value.lower())), key=len, default="")
+        rivals = {value.lower() for value in exact if re.search(r"[*+#]$", value)}  # II* is not II
+        return [value for value in exact if value.lower() == longest] if rivals and longest else exact
+    if len(rest) == 1 and len(word) >= 3 and place.scan.is_new(place.at.start) and rest[0] in _RESPELLED:
+        # "Penn Ave" for `Pennsylvania Ave`
+        ends = (rest[0], _RESPELLED[rest[0]])
+        full = [w for end in ends for w in index.by_word.get(end, ()) if len(w) == 2 and w[0].startswith(word)]
+        return index.whole[full[0]] if len(full) == 1 and not lexicon.things.of(word) else []
+    if rest or not place.few or word in index.by_word or place.holds_names or _is_clerical(place.field):
         return []
     singles = {whole[0]: values for whole, values in index.whole.items() if len(whole) == 1}
     alike = [
         values
         for key, values in singles.items()
-        if len(key) > 3 and lexicon.properties.of(word) and lexicon.alike(word, key)
+        if len(key) > 3 and lexicon.alike(word, key) and (lexicon.properties.of(word) or not place.may_name_layer)
     ]
     if word in lexicon.common or len(alike) == 1:
         return alike[0] if len(alike) == 1 else []
     if lexicon.things.of(word):  # RIV-STR for "rivers"
-        short = [key for key in index.by_word if len(key) >= 3 and word.startswith(key) and key not in lexicon.common]
-        return [value for key in short for whole in index.by_word[key] for value in index.whole[whole]]
-    codes = [values for key, values in singles.items() if 3 <= len(key) < len(word) - 1 and word.startswith(key)]
+        short = [key for key in index.by_word if len(key) >= 3 and word.startswith(key) and not lexicon.knows(key)]
+        return [v for key in short for whole in index.by_word[key] for v in index.whole[whole] if v.isupper()]
+    codes = [
+        values
+        for key, values in singles.items()
+        if (3 <= len(key) < len(word) - 1 and word.startswith(key)) or contracts(key, word)
+    ]
     return codes[0] if len(codes) == 1 and codes[0][0].isupper() and not place.names_layer else []  # RES
+
+
+def _styles(scan: Scan) -> bool:
+    return any({"color", "chart", "highlight"} & set(scan.lexicon.cues.of(word.key)) for word in scan.words)
 
 
 def _whole(place: _Place, values: list[str]) -> Reading | None:
@@ -161,12 +210,15 @@ def _whole(place: _Place, values: list[str]) -> Reading | None:
     if all(map(place.is_plain, place.parts)) or (len("".join(place.parts)) <= 3 and not place.few):
         marked, beside = is_marked(scan, at), place.beside_field
         small = all(
-            scan.words[i].kind == "number" or set(scan.lexicon.grammar.of(scan.words[i].key)) - {"filler"} for i in at
+            scan.words[i].kind == "number"
+            or set(scan.lexicon.grammar.of(scan.words[i].key)) - {"filler", "qualifier", "descriptive"}
+            for i in at
         )
         as_spelled = marked and place.few and scan.text(at) in values
         if not (
             as_spelled
-            or (beside and marked)
+            or (beside and (marked or (place.tied_to_field and scan.words[at.start].kind == "number")))
+            or (place.few and place.in_play and scan.plays(at.start, "descriptive") and not _styles(scan))
             or (not small and (beside or marked or (place.before_layer and place.few)))
         ):
             return None
@@ -177,18 +229,28 @@ def _whole(place: _Place, values: list[str]) -> Reading | None:
 def _partial(place: _Place) -> Reading | None:
     scan, at, parts, field, index = place.scan, place.at, place.parts, place.field, place.index
     small = any(scan.plays(edge, *SMALL) for edge in (at.start, at.stop - 1))
-    if small or place.names_layer or scan.words[at.stop - 1].kind == "number":
+    numbered = scan.words[at.stop - 1].kind == "number"
+    stated = place.tied_to_field or (place.beside_field and not place.holds_names)
+    if len(at) == 1 and parts[0] in _RESPELLED and not stated:
+        return None  # "roads" are not whatever stands on a Road
+    stated |= (
+        any(scan.words[index].kind == "number" for index in at) and len(at) > 1 and place.few and not place.holds_names
+    )  # "zone 2" for `Flood Zone 2`
+    if small or (not stated and (numbered or place.may_name_layer or place.names_layer or _is_clerical(field))):
         return None
-    if not place.beside_field and (all(map(place.is_plain, parts)) or not _CLERICAL.isdisjoint(name_keys(field.name))):
+    if (numbered and len(at) == 1) or (not stated and all(map(place.is_plain, parts))):
         return None
-    meant = place.beside_field or place.before_layer or is_marked(scan, at) or scan.plays(at.start - 1, "contains")
+    meant = stated or place.before_layer or is_marked(scan, at) or scan.plays(at.start - 1, "contains")
+    # One word of a name, in lower case, is more likely chatter unless it stands where a place would.
+    placed = scan.plays(at.start - 1 - scan.plays(at.start - 1, "the", "one"), "in", "from", "and", "or", "grouped")
+    meant |= len(field.values) <= 4 * FEW and (not place.holds_names or len(at) > 1 or placed or not place.layers)
     holders = [whole for whole in index.by_word[parts[0]] if _holds(whole, parts)]
-    if not (meant or len(field.values) <= 4 * FEW) or len(holders) in (0, len(index.whole)):
+    if not meant or len(holders) in (0, len(index.whole)):
         return None
     values = [value for whole in holders for value in index.whole[whole]]
     text = " ".join(scan.words[i].raw for i in at)
     condition = _one_of(field.name, values)
-    if all(text.lower() in value.lower() for value in values):
+    if not numbered and all(text.lower() in value.lower() for value in values):
         condition = Condition(field.name, "starts with" if scan.plays(at.start - 2, "starts") else "contains", text)
     category = len(field.values) < place.profile.count / 2 and not field.unique
     return Reading(
@@ -196,19 +258,39 @@ def _partial(place: _Place) -> Reading | None:
     )
 
 
+def _prefixes(
+    scan: Scan, profiles: Sequence[Profile], layers: Sequence[LayerMention], fields: Sequence[FieldMention]
+) -> Iterator[tuple[range, Reading]]:
+    """The start of a code or a word: "postcodes in SW1", "names that begin with Al"."""
+    for start, word in enumerate(scan.words):
+        code = word.raw.isalnum() and word.kind == "word" and not word.raw.isalpha()
+        if start not in scan.taken and word.kind != "mark" and (code or scan.plays(start - 2, "starts")):
+            for profile, field, index in _texts(profiles):
+                if any(str(value).lower().startswith(word.raw.lower()) for value in field.values):
+                    place = _Place(scan, range(start, start + 1), (word.key,), profile, field, index, layers, fields)
+                    condition = Condition(field.name, "starts with", word.raw)
+                    yield place.at, Reading(profile.name, condition, 0.65 + place.support)
+
+
 def _possible_words(scan: Scan, spans: Sequence[tuple[str, ...]]) -> set[str]:
     """A value that matches holds one of these, so most fields of a large project need no closer look."""
     words = {part for parts in spans for part in parts}
-    properties = scan.lexicon.properties
-    kinds = {kind for word in words for kind in properties.of(word)}
-    synonyms = {phrase[0] for phrase, meanings in properties.meanings.items() if not kinds.isdisjoint(meanings)}
+    tables = (scan.lexicon.properties, scan.lexicon.things)
+    synonyms = {
+        key_of(text) for table in tables for word in words for kind in table.of(word) for text in table.listed[kind]
+    }
     codes = {word[:length] for word in words for length in range(3, len(word))}
+    codes |= {word[0] + re.sub("[aeiou]", "", word[1:]) for word in words if word}
     codes |= {_RESPELLED[word] for word in words if word in _RESPELLED}
     return words | synonyms | codes | {"".join(parts) for parts in spans if len(parts) == 2}
 
 
 def find_values(
-    scan: Scan, profiles: Sequence[Profile], layers: Sequence[LayerMention], fields: Sequence[FieldMention]
+    scan: Scan,
+    profiles: Sequence[Profile],
+    layers: Sequence[LayerMention],
+    fields: Sequence[FieldMention],
+    context: Collection[str],
 ) -> list[Filter]:
     """Candidates, which may overlap each other and other mentions."""
     spans = [(at, parts) for at, parts in _spans(scan) if parts and not scan.plays(at.stop, "equals")]
@@ -218,10 +300,16 @@ def find_values(
         if said.isdisjoint(index.by_word):
             continue
         for at, parts in (span for span in spans if len(span[1]) <= 2 or span[1][0] in index.by_word):
-            place = _Place(scan, at, parts, profile, field, index, layers, fields)
+            place = _Place(scan, at, parts, profile, field, index, layers, fields, context)
             values = _spelled(place)
+            if scan.plays(at.start - 1, "offers") and parts[0] in index.by_word and _partial(place):
+                values = []  # "serving lunch" is also true of `Breakfast/Lunch`
             if reading := _whole(place, values) if values else parts[0] in index.by_word and _partial(place):
                 found.setdefault(at, []).append(reading)
+    for at, reading in _prefixes(scan, profiles, layers, fields):
+        found.setdefault(at, []).extend(
+            [reading] * all(r.condition.field != reading.condition.field for r in found[at])
+        )
     stated = {reading.condition.field for readings in found.values() for reading in readings}
     for at, reading in find_flags(scan, profiles, layers, fields):
         if reading.condition.field not in stated:

@@ -15,12 +15,12 @@ _TOKEN = re.compile(
       | (?P<file>(?<![\w/\\.-])[\w/\\.-]+\.(?:gpkg|shp|geojson|json|csv|xlsx|fgb|kml|parquet|html|png|pdf|svg|txt)\b)
       | (?P<crs>\b(?:epsg|esri)\s*:?\s*\d{4,6}\b)
       | (?P<number>(?:(?<![\w.-])-)?(?:\d{4}-\d\d-\d\d|\d+/\d+(?![\d/])|\d{1,3}(?:[ \u00a0\u202f']\d{3})+(?!\d)
-            |\d+(?:[.,]\d+)*|(?<!\w)\.\d+|[½¼¾]))
-      | (?P<word>w/(?:in|o)\b|(?<=\d)['′](?!\w)|[^\W\d]\w*(?:['’](?:t|s|d|m|re|ll|ve)\b)?)
+            |\d+(?:st|nd|rd|th)\b|\d+(?:[.,]\d+)*|(?<!\w)\.\d+|[½¼¾]))
+      | (?P<word>km/h\b|w/(?:in|o)\b|\bw/|(?<=\d)['′](?!\w)|[^\W\d]\w*(?:['’](?:t|s|d|m|re|ll|ve)\b)?)
       | (?P<mark>(?<=\s)-(?=\s)|[-=]+>|→|[<>!=]=|<>|[<>=≥≤,;:.?!()%+*/&])""",
     re.VERBOSE | re.IGNORECASE,
 )
-_SHORTHAND = {"w/in": "within", "w/o": "without", "'": "ft", "′": "ft"}
+_SHORTHAND = {"km/h": "kmh", "w/": "with", "w/in": "within", "w/o": "without", "'": "ft", "′": "ft"}
 _NAME_PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[^\W\d_]+")
 
 
@@ -54,6 +54,13 @@ def key_of(word: str) -> str:
     if len(word) > 3 and word.endswith("s") and not word.endswith(("ss", "us", "is")):
         return word[:-1]
     return word
+
+
+@lru_cache(maxsize=100_000)
+def stem_of(key: str) -> str:
+    """What "managing", "manager" and "management" share. A bare stem stays apart: parking is no park."""
+    stem = re.sub(r"(?:ing|ed|er|or|ment|ation|ion|al|ance|ship)$", "", key)
+    return f"{stem.rstrip('e')}-" if 4 <= len(stem) < len(key) else key
 
 
 def split(text: str) -> tuple[Word, ...]:

@@ -25,7 +25,7 @@ AGAINST = 2.0  # the wording says otherwise
 #: Hints so common that leaving them unused says nothing.
 _WEIGHTLESS = frozenset([
     "back", "instead", "all", "replaced", "widen", "afresh", "join", "contain", "column", "each", "outside", "inside",
-    "far", "few", "inward", "copy", "export",
+    "far", "few", "straight", "inward", "copy", "export",
 ])  # fmt: skip
 
 
@@ -52,7 +52,7 @@ class Clues:
 
 
 def is_id(field: str) -> bool:
-    return not {"id", "fid", "objectid", "code", "shape", "no", "ref"}.isdisjoint(name_keys(field))
+    return not {"id", "fid", "objectid", "code", "shape", "no", "ref", "sort", "seq", "nr"}.isdisjoint(name_keys(field))
 
 
 def position_of(subject: Subject) -> int:
@@ -69,6 +69,19 @@ def grouped_by(grounding: Grounding) -> list[int]:
     return [
         index for index in (*grounding.unknown, *generic) if scan.plays(index - 1, "grouped") and index not in placed
     ]
+
+
+def speaks_of_whole_features(clues: Clues) -> bool:
+    """ "The roads that cross it" and "the lakes that are within 1 km" are whole, where "road within 1 km" is cut."""
+    scan = clues.grounding.scan
+    if any(scan.plays(cue.at.start - 1, "relative") for cue in clues.cued("touch")):
+        return True
+    ground = any(scan.plays(cue.at.stop, "in") for cue in clues.cued("parts"))  # "the land in the parishes that"
+    return not clues.cued("clip") and not ground and any(
+        scan.plays(s.at.stop, "relative") and scan.plays(s.at.start - 1, "the")
+        and scan.words[(s.head or s).at.stop - 1].raw.lower().endswith("s")
+        for s in clues.grounding.subjects[:1]
+    )  # fmt: skip
 
 
 def _cue_weight(cue: Cue, grounding: Grounding) -> float:
@@ -95,11 +108,14 @@ def _cue_weight(cue: Cue, grounding: Grounding) -> float:
 def _field_weight(mention: FieldMention, grounding: Grounding) -> float:
     scan = grounding.scan
     filtered = {r.condition.field for s in grounding.subjects for found in s.filters for r in found.readings[:1]}
-    plain = all(scan.words[index].key in scan.lexicon.common for index in mention.at)  # "area", "name"
+    plain = len(mention.at) == 1 and scan.is_idle(mention.at.start)  # "area", "name"
     noun = any(subject.at.stop == mention.at.start for subject in grounding.subjects)  # "bus routes"
-    noun = not mention.sure and (is_id(mention.fields[0][1]) or (noun and not grounding.cue("total", "mean", "max")))
-    if (plain or noun or mention.fields[0][1] in filtered) and not scan.plays(mention.at.start - 1, "grouped"):
+    label = is_id(mention.fields[0][1]) or name_keys(mention.fields[0][1])[-1:] == ("name",)
+    noun = not mention.sure and (label or (noun and not grounding.cue("total", "mean", "max")))
+    if (plain or noun or mention.fields[0][1] in filtered) and not scan.plays(mention.at.start - 1, "by", "into"):
         return 0
+    if any(cue.at.stop == mention.at.start and {"count", "total", "mean"} & set(cue.intents) for cue in grounding.cues):
+        return FIRM
     if grounding.layers and not any(layer in grounding.layers for layer, _ in mention.fields):
         return 0.7
     return FIRM if mention.sure else LIKELY
@@ -112,7 +128,7 @@ def _subject_weight(subject: Subject) -> float:
     return ESSENTIAL if sure else FIRM
 
 
-def _bare_comparisons(grounding: Grounding) -> Iterator[range]:
+def bare_comparisons(grounding: Grounding) -> Iterator[range]:
     """Words such as "or more" that no number has taken up."""
     scan = grounding.scan
     in_cues = {index for cue in grounding.cues for index in cue.at}
@@ -134,6 +150,7 @@ def _loose_negations(grounding: Grounding) -> Iterator[int]:
     for index in range(1, len(scan.words)):
         if index not in bound and (index in outside or scan.plays(index, "not", "no")):
             aside = scan.plays(index + 1, "comma") or (scan.plays(index - 1, "comma") and scan.plays(index, "no"))
+            aside |= index == len(scan.words) - 2 and scan.plays(index + 1, "filler") and not grounding.context
             if not aside and min((at for at in scan.taken if at > index), default=-1) not in holders:
                 yield index
 
@@ -151,6 +168,8 @@ def _back_references(grounding: Grounding) -> Iterator[tuple[Cue, float]]:
             yield cue, LIKELY
         elif "back" in cue.intents and governed and len(heads) == 1 and not any(verb < at for verb in verbs):
             yield cue, ESSENTIAL  # "wells within 50 m of them"
+        elif "back" in cue.intents and scan.plays(at, "last") and at == len(scan.words) - 1 and len(heads) == 1:
+            yield cue, weight  # "dry wells only"
         elif "back" in cue.intents and at < min(heads, default=len(scan.words)):
             yield cue, weight
             weight = 0
@@ -170,7 +189,7 @@ def find_clues(grounding: Grounding, custom: Sequence[Operation], follows: bool)
         *((position_of(subject), subject.text, _subject_weight(subject)) for subject in grounding.subjects),
         *((index, scan.words[index].raw, ESSENTIAL) for index in literals),
         *((index, scan.words[index].raw, FIRM) for index in (*grouped_by(grounding), *negations)),
-        *((at.start, scan.text(at), FIRM) for at in _bare_comparisons(grounding)),
+        *((at.start, scan.text(at), FIRM) for at in bare_comparisons(grounding)),
         *((cue.at.start, cue.text, weight) for cue, weight in back),
     ]
     heaviest = [clue for clue in sorted(weighed, key=lambda clue: clue[2]) if 0 <= clue[0] < grounding.replaced_from]

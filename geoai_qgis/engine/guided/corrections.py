@@ -7,7 +7,8 @@ from dataclasses import dataclass, replace
 
 from geoai_qgis.engine.ground.comparisons import comparison, plain
 from geoai_qgis.engine.ground.mentions import OPPOSITE, Mention, Quantity
-from geoai_qgis.engine.guided.clues import AGAINST, STEP, UNCUED, UNUSUAL, Clues, position_of
+from geoai_qgis.engine.ground.words import name_keys
+from geoai_qgis.engine.guided.clues import AGAINST, STEP, UNCUED, UNUSUAL, Clues, bare_comparisons, position_of
 from geoai_qgis.engine.guided.edits import Steps, conditions_in, redirected, renamed, with_args, with_condition
 from geoai_qgis.engine.guided.operands import Operand, Operands
 from geoai_qgis.engine.guided.option import Option
@@ -92,6 +93,18 @@ def _subjects(steps: Steps, clues: Clues, operands: Sequence[Operand], builder: 
                 yield from _other_filter(steps, clues, operand, source, filters)
             elif operand.layers.isdisjoint(sources) or (operand.layers == {source} and filters and clues.cued("all")):
                 yield _other_layer(steps, clues, operand, source, filters, builder)
+                if (
+                    clues.cued("widen")
+                    and not filters
+                    and (both := builder.together(builder.whole(source), operand, operand.stem, 0.1))
+                ):
+                    uses = operand.uses | {cue.at.start for cue in clues.cued("merge")}
+                    yield Edit(
+                        f"also include {operand.text}",
+                        (*both.steps, *redirected(steps, source, both.name)),
+                        uses,
+                        -STEP,
+                    )
 
 
 def _other_filter(steps: Steps, clues: Clues, operand: Operand, source: str, filters: list[Step]) -> Iterator[Edit]:
@@ -120,8 +133,13 @@ def _other_layer(
     old = filters[0].name if filters and filters[0] is not steps[-1] else source
     rest = redirected(tuple(step for step in steps if step.name != old), old, operand.name)
     unlike = builder.shapes[source].geometry != operand.shape.geometry
+    unlike &= len(_sources(steps, builder)) > 1 or not clues.cued("instead")
     replaced = [subject for subject in clues.grounding.subjects if subject.at.start >= clues.grounding.replaced_from]
     cost = (UNCUED + 0.3 * (source == _sources(steps, builder)[0])) * unlike
+    kin = [
+        name for name in _sources(steps, builder) if name_keys(name)[-1] in {name_keys(x)[-1] for x in operand.layers}
+    ]
+    cost += STEP * bool(kin and source not in kin)  # `local_parks` takes the place of `state_parks`
     cost += AGAINST * any(source not in subject.layers for subject in replaced)
     sentence = _CHANGE.format(old=source.replace("_", " "), new=operand.text)
     return Edit(sentence, (*operand.steps, *renamed(rest, old, operand.stem)), operand.uses, cost)
@@ -160,6 +178,7 @@ def _entirely(steps: Steps, clues: Clues) -> Iterator[Edit]:
 
 def _opposite(steps: Steps, clues: Clues) -> Iterator[Edit]:
     turns = [cue.at.start for cue in clues.cued("reverse", "outside")]
+    turns += [at.start for at in bare_comparisons(clues.grounding) if not clues.grounding.subjects]  # "no, fewer than"
     uses, cost = frozenset([*turns, *clues.negations]), 0.0 if turns or clues.negations else UNCUED
     for index in reversed(range(len(steps))):
         step = steps[index]
@@ -186,11 +205,13 @@ def _start(steps: Steps, clues: Clues) -> Option:
     terse = len(scan.words) - len(scan.taken) <= 3 and not any(scan.plays(i, "asks") for i in range(len(scan.words)))
     leans = terse or clues.back or scan.plays(0, "and", "or", "link") or not any(subject.head for subject in subjects)
     cost = 0.0 if clues.cued("instead", "reverse") else STEP if leans else UNCUED + UNUSUAL
+    cost -= 1.25 * STEP * (terse and scan.plays(0, "and", "or") and not any(cue.firm for cue in clues.cues))  # "and Y?"
     # A correction may repeat the layers and the verbs of what it corrects.
     read = {str(value) for step in steps for value in step.args.values()}
     restated = {position_of(subject) for subject in subjects if not subject.filters and read & set(subject.layers)}
     repeated = {cue.at.start for cue in clues.cued(*(step.op for step in steps)) if clues.cued("instead")}
     cost += AGAINST * bool(clues.cued("afresh"))
+    repeated |= {cue.at.start for cue in clues.cued("parts") if not {"clip", "erase"}.isdisjoint(s.op for s in steps)}
     return Option(steps=steps, used=clues.back | restated | repeated, cost=cost, relation="corrects")
 
 

@@ -9,6 +9,7 @@ from geoai_qgis.engine.ground.words import fold
 from geoai_qgis.engine.guided.clues import FIRM, LIKELY, Clues, position_of
 from geoai_qgis.engine.guided.menu import Menu
 from geoai_qgis.engine.guided.option import Option
+from geoai_qgis.engine.guided.roles import is_yardstick
 from geoai_qgis.protocol.answers import Finding
 from geoai_qgis.protocol.text import tr
 
@@ -18,8 +19,8 @@ _TIE = 0.3
 
 def doubts(option: Option, menu: Menu) -> tuple[Finding, ...]:
     found = [*_left_out(option, menu.clues), *_guesses(option, menu)]
-    rivals = [other for other in menu.options if other.uncued and other.cost <= option.cost + _TIE]
-    open_choice = option.uncued and any(other.steps[-1].op != option.steps[-1].op for other in rivals)
+    rivals = [other for other in menu.options if other.cost <= option.cost + _TIE]
+    open_choice = option.uncued and any(other.phrases[-1] != option.phrases[-1] for other in rivals)
     if (open_choice or menu.misfit >= POOR_FIT) and not any(finding.severity == "doubt" for finding in found):
         message = tr("The wording leaves open which operation is meant. Check that the steps are the ones you want.")
         found.append(Finding("guessed_operation", "doubt", message))
@@ -42,13 +43,18 @@ def _left_out(option: Option, clues: Clues) -> Iterator[Finding]:
 def _may_matter(index: int, clues: Clues) -> bool:
     """Does an unknown word stand where a filter, a layer, a unit or an operation would? Elsewhere it is chatter."""
     scan, subjects = clues.grounding.scan, clues.grounding.subjects
-    describes = any(subject.at.start == index + 1 for subject in subjects)
+    verb = scan.words[index].key.endswith("ing")  # "those selling fuel"
+    describes = any(subject.at.start == index + 1 and (subject.head or not verb) for subject in subjects)
     a_thing = bool(set(scan.lexicon.things.of(scan.words[index].key)) - {"facility"})
     names = (a_thing or is_marked(scan, range(index, index + 1))) and all(s.at.stop != index for s in subjects)
     counts = any(cue.at.stop == index for cue in clues.cued("count")) and scan.plays(index + 1, "from")
     opens = index == 0 or scan.plays(index - 1, "break", "comma", "and", "filler")
     commands = opens and scan.plays(index + 1, "the", "pronoun") and not any(cue.firm for cue in clues.cues)
-    return describes or names or counts or commands
+    plural = scan.words[index].raw.lower() != scan.words[index].key
+    wanted = (
+        plural and not clues.grounding.context and all(index < s.at.start and is_yardstick(s, clues) for s in subjects)
+    )
+    return describes or names or counts or commands or wanted
 
 
 def _guesses(option: Option, menu: Menu) -> Iterator[Finding]:

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from geoai_qgis.engine.ground.mentions import Cue, Quantity
-from geoai_qgis.engine.guided.clues import AGAINST, STEP, UNCUED, UNUSUAL, position_of
+from geoai_qgis.engine.guided.clues import AGAINST, FAINT, STEP, UNCUED, UNUSUAL, position_of, speaks_of_whole_features
 from geoai_qgis.engine.guided.operands import Operand
 from geoai_qgis.engine.guided.phrases import Phrase
 from geoai_qgis.engine.guided.roles import role_cost
@@ -36,8 +36,16 @@ def fit(phrase: Phrase, context: Context, fills: Mapping[str, Fill]) -> Fit:
     cost = STEP + phrase.cost + sum(part.cost for part in parts)
     cost += AGAINST * against + _reach(context, cues) + _support(phrase, context, cues, cued)
     cost += role_cost(phrase, clues, layer, other) if other else 0
+    cost += UNUSUAL * (not other and _is_group(phrase, context))
     cost += _distance(phrase, context, quantity) if quantity else 0
     return Fit(cost, uses, cued)
+
+
+def _is_group(phrase: Phrase, context: Context) -> bool:
+    """Is it one figure for a layer that the request goes through one by one, as in "how many in each parish"?"""
+    subject = context.layer.subject
+    each = subject and any(cue.at.stop == subject.at.start for cue in context.clues.cued("each"))
+    return bool(each) and phrase.ops[-1:] == ("summarize",)
 
 
 def _support(phrase: Phrase, context: Context, cues: list[Cue], cued: bool) -> float:
@@ -46,6 +54,8 @@ def _support(phrase: Phrase, context: Context, cues: list[Cue], cued: bool) -> f
     cost = 0.2 * bool(phrase.cues and not firm) if cued else UNCUED + UNUSUAL * phrase.rare
     if not context.clues.cued("each", "column"):  # these two add a field to each feature
         cost += STEP * phrase.says.startswith("measure") + UNUSUAL * (phrase.says.startswith("tag") and not firm)
+    cost += STEP * (phrase.cuts and not firm and speaks_of_whole_features(context.clues))
+    cost += FAINT * (phrase.cuts and context.layer.shape.geometry == "point")  # selecting them gives the same
     return cost + UNUSUAL * (context.layer.zone and phrase.negative is not None and not phrase.cuts)
 
 
@@ -60,6 +70,8 @@ def _brought(phrase: Phrase, context: Context) -> set[int]:
 
 def _explained(phrase: Phrase, context: Context) -> list[Cue]:
     cues = context.clues.cued(*phrase.cues, *phrase.explains)
+    if phrase.rare and phrase.cues and "parts" in phrase.explains and not context.clues.cued(*phrase.cues):
+        return []
     if "size" in (*phrase.cues, *phrase.explains):
         cues = [cue for cue in cues if not {"max", "min"} & set(cue.intents)]  # "biggest" wants more than a measure
     if "statistic" in phrase.slots or "order" in phrase.slots:  # such a cue is used by the slot that it fills
@@ -87,6 +99,9 @@ def _sense(phrase: Phrase, context: Context, quantity: Quantity | None) -> tuple
     if phrase.negative == (beyond != negated):
         return set(), False
     verbs = clues.cued("erase", "discard") if phrase.cuts else clues.cued("discard")
+    verbs = [
+        cue for cue in verbs if phrase.cuts or not (other and other.subject) or cue.at.start < other.subject.at.start
+    ]
     turned = sorted(clues.negations - context.used)[:1] or {cue.at.start for cue in verbs} - context.used
     return set(turned), not turned
 

@@ -18,6 +18,7 @@ def intents_of(grounding: Grounding, custom: Sequence[Operation]) -> tuple[Cue, 
     return (
         *(_in_context(cue, grounding) for cue in grounding.cues),
         *_from_units(grounding),
+        *_from_fields(grounding),
         *([Cue(_NOWHERE, "", ("count",), False)] if counted(grounding) else []),
         *(cue for operation in custom for cue in _from_name(operation, grounding)),
     )
@@ -37,12 +38,36 @@ def counted(grounding: Grounding) -> frozenset[int]:
     return frozenset(subject.at.start for subject in subjects if subject.at.start in ends)
 
 
+def _distributes(each: Cue, grounding: Grounding) -> bool:
+    """Not in "2 km from every school", nor in "covered by"."""
+    scan = grounding.scan
+    beyond = any(q.target == each.at.stop and q.test.startswith(">") for q in grounding.quantities)
+    passive = scan.words[each.at.start].key == "by" and scan.plays(each.at.start - 1, "participle")
+    return not (beyond or passive)
+
+
 def _in_context(cue: Cue, grounding: Grounding) -> Cue:
     scan, quantities = grounding.scan, grounding.quantities
     subject_follows = any(subject.at.start == cue.at.stop for subject in grounding.subjects)
     amounts = (*(quantity for quantity in quantities if quantity.role == "unit"), *grounding.field_mentions)
     if "count" in cue.intents and not subject_follows and any(m.at.start == cue.at.stop for m in amounts):
-        return replace(cue, intents=("total",), firm=not grounding.cue("each", "nearest"))  # "how many miles"
+        each = any("each" in other.intents and _distributes(other, grounding) for other in grounding.cues)
+        return replace(cue, intents=("total",), firm=not (each or grounding.cue("nearest")))  # "how many miles"
+    if scan.plays(cue.at.start, "link") and "parts" in cue.intents and cue.at.start - 1 in scan.taken:
+        return replace(cue, intents=())  # "the parks where" asks for no ground
+    if cue.intents == ("parts",) and len(grounding.subjects) < 2 and not grounding.context and not quantities:
+        return replace(cue, firm=False)  # there is nothing to cut by
+    if "drop" in cue.intents and any(
+        s.filters and scan.only(cue.at.stop, s.at.start, "the") for s in grounding.subjects
+    ):
+        return replace(cue, intents=(*cue.intents, "discard"), firm=True)
+    a_field = any(m.at == cue.at and m.sure and m.fields[0][0] in grounding.layers for m in grounding.field_mentions)
+    if a_field and scan.plays(cue.at.start - 1, "by") and not cue.firm and not scan.plays(cue.at.start, "size"):
+        return replace(cue, intents=())  # "by surface"
+    if "each" in cue.intents and not _distributes(cue, grounding):
+        return replace(cue, intents=())
+    if "color" in cue.intents and quantities and not any(scan.plays(i, "grouped") for i in range(len(scan.words))):
+        return replace(cue, intents=("buffer",), firm=False)  # "shade everything within 50 m"
     distance = next((q for q in quantities if q.role == "distance" and q.at.stop == cue.at.start), None)
     if "buffer" in cue.intents and distance:  # "a 50 m strip" is a noun; "within a 50 m buffer of" needs no buffer
         firm = cue.firm and cue.intents[0] == "buffer" and not distance.test
@@ -72,6 +97,19 @@ def _from_units(grounding: Grounding) -> Iterator[Cue]:
         yield Cue(unit.at, unit.text, ("size",), False)
         if scan.plays(unit.at.stop, "of") and not grounding.cue("total", "mean", "median", "each"):
             yield Cue(range(unit.at.stop, unit.at.stop + 1), unit.text, ("total", "amount"), False)  # "miles of road"
+
+
+def _from_fields(grounding: Grounding) -> Iterator[Cue]:
+    """In "the average daily flow of the wells", a field of that name has taken the word for the statistic."""
+    scan = grounding.scan
+    for mention in grounding.field_mentions:
+        intents = tuple(i for i in scan.lexicon.cues.of(scan.words[mention.at.start].key) if i in ("mean", "total"))
+        if (
+            intents
+            and all(subject.at.start > mention.at.start for subject in grounding.subjects)
+            and not any(cue.firm for cue in grounding.cues)
+        ):
+            yield Cue(mention.at, mention.text, intents, False)
 
 
 def _from_name(operation: Operation, grounding: Grounding) -> Iterator[Cue]:

@@ -12,6 +12,7 @@ from geoai_qgis.engine.guided.corrections import corrections
 from geoai_qgis.engine.guided.operands import Operand, Operands, shape_after
 from geoai_qgis.engine.guided.option import Option
 from geoai_qgis.engine.guided.phrases import PHRASES, phrase_for
+from geoai_qgis.engine.guided.roles import is_yardstick
 from geoai_qgis.engine.guided.search import Search
 from geoai_qgis.engine.layers.profile import Profile
 from geoai_qgis.engine.plans import validate
@@ -95,7 +96,8 @@ def _from_result(previous: Plan, clues: Clues, builder: Operands) -> Option | No
         for s in subjects
         if s.head and not s.filters and s.head.at.start - 1 in back and result.layers & set(s.layers)
     }
-    cost = 0 if (back or not any(subject.head for subject in subjects)) and not clues.cued("afresh") else UNCUED
+    anew = any(subject.head and not is_yardstick(subject, clues) for subject in subjects)
+    cost = 0 if (back or not anew) and not clues.cued("afresh") else UNCUED
     return Option(
         steps=previous.steps[:count], result=result, used=frozenset(back | echoes), cost=cost, relation="extends"
     )

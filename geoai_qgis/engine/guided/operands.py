@@ -21,6 +21,8 @@ from geoai_qgis.protocol.codec import encode
 from geoai_qgis.protocol.errors import GeoAIError
 from geoai_qgis.protocol.plans import Step
 
+_ROW_NUMBERS = ("objectid", "fid", "oid", "ogc_fid", "gid")
+
 
 @dataclass(frozen=True)
 class Operand:
@@ -147,6 +149,8 @@ class Operands:
         grounding, scan = clues.grounding, clues.grounding.scan
         subjects = [subject for subject in grounding.subjects if subject.at.start < grounding.replaced_from]
         operands = [operand for subject in subjects for operand in self.of_subject(subject)]
+        merging = frozenset(cue.at.start for cue in clues.cued("merge"))  # "merge both park layers"
+        operands += [replace(o, uses=o.uses | merging) for o in operands if merging and len(o.layers) > 1]
         for first, second in pairwise(list(operands)):
             one, other = first.subject, second.subject
             if (
@@ -170,7 +174,7 @@ class Operands:
                         replace(o, uses=o.uses | {verb.at.start}, cost=o.cost + 0.3) for o in self.of_subject(others)
                     ]
         # A field may be all that is said of its layer, and a table may need the layer that locates it.
-        named = set(grounding.layers)
+        named = {layer for subject in subjects for layer in subject.layers}
         implied = [m.fields[0][0] for m in clues.fields if not any(layer in named for layer, _ in m.fields)]
         tables = [layer for layer in (*named, *implied) if self.profiles[layer].geometry == "none"]
         implied += [
@@ -181,7 +185,9 @@ class Operands:
         ]
         if not named and len(self.profiles) == 1:
             implied += self.profiles
-        return operands + [self.whole(layer, 0.3) for layer in dict.fromkeys(implied) if layer not in named]
+        # A table that only a filter names is joined whole, and the filter follows.
+        whole = {layer for s in subjects for layer in s.layers if s.head or self.profiles[layer].geometry != "none"}
+        return operands + [self.whole(layer, 0.3) for layer in dict.fromkeys((*implied, *tables)) if layer not in whole]
 
 
 def key_between(one: Profile, other: Profile, wanted: Collection[str] = ()) -> tuple[str, str] | None:
@@ -193,7 +199,8 @@ def key_between(one: Profile, other: Profile, wanted: Collection[str] = ()) -> t
             same = fold(left.name) == fold(right.name)
             ours = {str(value) for value in left.values} if theirs and right.unique else set()
             shared = len(ours & theirs) / len(ours) if ours else 0.5 * (same and not theirs)
-            counts = left.type == right.type == "integer" and not same and left.name not in wanted
+            by_chance = not same or fold(left.name) in _ROW_NUMBERS
+            counts = left.type == right.type == "integer" and by_chance and left.name not in wanted
             score = shared + 0.3 * same + (left.name in wanted) + (right.name in wanted)
             if shared >= 0.5 and not counts and score > best:
                 best, pair = score, (left.name, right.name)

@@ -106,6 +106,8 @@ SELECTING = (
     _phrase("keep the {count} {order} {layer}", "top_{layer}", _MEASURE, _on("top", "{it}", field="{added}", order="{order}", count="{count}"), cues="size", explains="sort", cost=0.1),
     _phrase("sort {layer} by {field}", "{layer}_sorted", _on("top", field="{field}", order="{direction}"), cues="sort", explains="max min ascending"),
     _phrase("keep the {count} {layer} {closeness} to {other}", "{layer}_by_distance", _both("nearest"), _on("top", "{it}", field="{added}", order="{closeness}", count="{count}"), cues="nearest farthest", cost=0.2),
+    _phrase("keep the {count} {closeness} of {layer}", "{layer}_by_distance", _on("top", field="{measured_distance}", order="{closeness}", count="{count}"), cues="nearest farthest"),
+    _phrase("keep {layer} where {field} exceeds {operand}", "{layer}_kept", _on("calculate", field="excess", expression='"{field}" - {operand}'), _on("filter", "{it}", where=[{"field": "{added}", "test": ">", "value": 0}]), cues="exceeds"),
     _phrase("copy {layer}", "{layer}_copy", _on("copy"), explains="copy", cost=0.8),
 )
 OVERLAYS = (
@@ -128,6 +130,7 @@ MEASURING = (
     _phrase("measure each {layer} in {unit}", "{layer}_measured", _MEASURE, cues="size perimeter", explains="each column"),
     _phrase("{statistic} the {unit} of {layer}", "{layer}_size", _MEASURE, _on("summarize", "{it}", field="{added}", statistic="{statistic}"), cues="size", explains="count"),
     _phrase("total the {other_unit} of {other} in each {layer}", "{other}_by_{layer}", _on("intersect", "{other}", other="{layer}"), _on("measure", "{it}", unit="{other_unit}"), _on("summarize_in", other="{it}", field="{added}"), cues="size", explains="each total count parts", other=_CUT, cost=0.3),
+    _phrase("compute the percentage of each {layer} in {other}", "{other}_by_{layer}", _on("dissolve", "{other}"), _on("intersect", "{it}", other="{layer}"), _on("measure", "{it}", unit="m2"), _on("summarize_in", other="{it}", field="{added}", into="covered_m2"), _on("measure", "{it}", unit="m2"), _on("calculate", "{it}", field="{new:percent}", expression='100 * "covered_m2" / "{added}"'), cues="percent", explains="each size parts touch column inside total", layer=_AREA, other=_AREA),
     _phrase("compute {field} per {area_unit}", "{layer}_density", _on("measure", unit="{area_unit}"), _on("calculate", "{it}", field="{new:density}", expression='"{field}" / "{added}"'), cues="density", explains="size per each column"),
     _phrase("compute {field} per {operand}", "{layer}_ratio", _on("calculate", field="{new:ratio}", expression='"{field}" / {operand}'), cues="per", explains="each column mean total"),
     _phrase("compute {field} as a percentage of {operand}", "{layer}_percent", _on("calculate", field="{new:percent}", expression='100 * "{field}" / {operand}'), cues="percent", explains="each column total"),

@@ -19,7 +19,8 @@ def refusal(menu: Menu, profiles: Sequence[Profile]) -> str:
         "The catalogue has no operation for “{words}”, and this model may not write code. "
         "Ask in another way, or choose a model that may."
     )
-    if cue := grounding.cue("unsupported"):
+    cue = grounding.cue("unsupported")
+    if cue and not ("buffer" in cue.intents and grounding.cue("straight")):
         return beyond.format(words=cue.text)
     named = [profile for profile in profiles if profile.name in grounding.layers] or profiles
     for index in grouped_by(grounding):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from geoai_qgis.engine.ground.mentions import Cue, Subject
-from geoai_qgis.engine.guided.clues import AGAINST, UNCUED, UNUSUAL, Clues
+from geoai_qgis.engine.guided.clues import AGAINST, STEP, UNCUED, UNUSUAL, Clues
 from geoai_qgis.engine.guided.operands import Operand
 from geoai_qgis.engine.guided.phrases import Phrase
 
@@ -12,8 +12,12 @@ def role_cost(phrase: Phrase, clues: Clues, layer: Operand, other: Operand) -> f
     op, pair = phrase.steps[0][0], (layer, other)
     starts = {_start(operand) for operand in pair}
     after_each = {cue.at.stop for cue in clues.cued("each")}
-    removed = [_object_of(cue, clues) for cue in clues.cued("erase") if cue.firm][:1]
-    if any(a.subject and not a.subject.head and a.layers <= b.layers for a, b in (pair, pair[::-1])):
+    removed = [_object_of(cue, clues) for cue in clues.cued("erase", "discard") if cue.firm][:1]
+    kinds = [
+        {r.condition.field for f in o.subject.filters for r in f.readings[:1]} if o.subject else set() for o in pair
+    ]
+    narrows = any(a.subject and not a.subject.head and a.layers <= b.layers for a, b in (pair, pair[::-1]))
+    if narrows and not (kinds[0] & kinds[1] or (all(kinds) and clues.grounding.quantities)):
         return UNCUED  # "the residential ones" narrows a layer, and is not a second one
     if "each {layer}" in phrase.says:
         swapped = _start(other) in after_each or bool(after_each and layer.subject and _start(layer) not in after_each)
@@ -24,14 +28,27 @@ def role_cost(phrase: Phrase, clues: Clues, layer: Operand, other: Operand) -> f
         return AGAINST  # "50 m around the wells that are in a park" selects the wells, and does not cut their zones
     if op == "spatial_join" and starts & after_each:
         return UNUSUAL * (_start(layer) not in after_each)
+    source = _taken_from(clues) if removed and phrase.negative else None
+    if source in starts:
+        return AGAINST * (_start(layer) != source) + STEP * (op == "by_location")  # one takes ground from it
     if op == "erase" and starts.intersection(removed):
         return UNCUED * (_start(other) not in removed)  # what follows "take out" is what goes
-    if op == "by_location" and _start(layer) in removed and other.subject and _follows(other.subject, clues, "source"):
-        return AGAINST  # "remove the lakes from the parishes" is about the parishes
     if op == "nearest":
         return _nearest(clues, layer, other, adds=len(phrase.steps) == 1)
-    first, second = pair if phrase.says.index("{layer}") < phrase.says.index("{other}") else pair[::-1]
+    first, second = pair if op == "erase" or phrase.says.index("{layer}") < phrase.says.index("{other}") else pair[::-1]
     return UNUSUAL * _out_of_order(first.subject, second.subject, clues)
+
+
+def _taken_from(clues: Clues) -> int | str | None:
+    """What follows "from" in "remove ... from the parishes", or `them` for a pronoun."""
+    scan, grounding = clues.grounding.scan, clues.grounding
+    verb = min(cue.at.start for cue in clues.cued("erase", "discard") if cue.firm)
+    measured = {quantity.target for quantity in grounding.quantities}
+    for subject in grounding.subjects:
+        if subject.at.start > verb and subject.at.start not in measured and _follows(subject, clues, "source"):
+            return subject.at.start
+    ends = (at for at in range(verb, len(scan.words)) if scan.plays(at, "source") and scan.plays(at + 1, "pronoun"))
+    return "them" if any(all(q.at.stop != at for q in grounding.quantities) for at in ends) else None
 
 
 def _nearest(clues: Clues, layer: Operand, other: Operand, adds: bool) -> float:
@@ -47,10 +64,10 @@ def _nearest(clues: Clues, layer: Operand, other: Operand, adds: bool) -> float:
 def _out_of_order(first: Subject | None, second: Subject | None, clues: Clues) -> bool:
     """None stands for the result so far."""
     if first and second:
-        if _oblique(first, clues) == _oblique(second, clues):
+        if is_yardstick(first, clues) == is_yardstick(second, clues):
             return second.at.start < first.at.start
-        return _oblique(first, clues)
-    return _oblique(first, clues) if first else bool(second and not _oblique(second, clues))
+        return is_yardstick(first, clues)
+    return is_yardstick(first, clues) if first else bool(second and not is_yardstick(second, clues))
 
 
 def _qualifies_earlier_subject(operand: Operand, clues: Clues) -> bool:
@@ -83,7 +100,7 @@ def _follows(subject: Subject, clues: Clues, *roles: str) -> bool:
     return clues.grounding.scan.plays(_before(subject, clues), *roles)
 
 
-def _oblique(subject: Subject, clues: Clues) -> bool:
+def is_yardstick(subject: Subject, clues: Clues) -> bool:
     """Does it follow a preposition or a relation, and so serve as the yardstick?"""
     grounding = clues.grounding
     trailing = {q.at.start for q in grounding.quantities if q.role == "distance" and q.test and q.target is None}
@@ -105,6 +122,14 @@ def _object_of(verb: Cue, clues: Clues) -> int | str:
     scan, after = clues.grounding.scan, verb.at.stop
     if scan.plays(after, "pronoun") and after + 1 not in scan.taken:
         return "them"
-    while scan.plays(after, "the", "one", "out"):
-        after += 1
-    return after
+    subjects = clues.grounding.subjects
+    following = next((subject.at.start for subject in subjects if subject.at.start >= after), after)
+    if all(subject.at.start < after for subject in subjects) and len(subjects) > 1:
+        return subjects[-1].at.start  # "the parishes, with the lakes cut away"
+    if (
+        scan.plays(following - 1 - scan.plays(following - 1, "the"), "source")
+        and following > after + 1
+        and not scan.plays(after, "from")
+    ):
+        return "them"  # "erase the result from the parishes"
+    return following if scan.only(after, following, "the", "one", "out", "filler", "link", "is", "in") else after

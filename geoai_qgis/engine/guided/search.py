@@ -7,7 +7,17 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import islice, product
 
-from geoai_qgis.engine.guided.clues import AGAINST, FAINT, FIRM, LIKELY, STEP, UNCUED, UNUSUAL, Clues
+from geoai_qgis.engine.guided.clues import (
+    AGAINST,
+    FAINT,
+    FIRM,
+    LIKELY,
+    STEP,
+    UNCUED,
+    UNUSUAL,
+    Clues,
+    speaks_of_whole_features,
+)
 from geoai_qgis.engine.guided.fit import Fit, fit
 from geoai_qgis.engine.guided.moves import Move
 from geoai_qgis.engine.guided.operands import Operand, Operands
@@ -26,9 +36,16 @@ class Search:
     def __init__(self, clues: Clues, operands: Operands, phrases: Sequence[Phrase], slack: float) -> None:
         self.clues, self.builder, self.phrases, self.slack = clues, operands, phrases, slack
         self.operands = operands.of_request(clues)
+        self._implied = {o.name for o in self.operands if not o.subject and o.name not in clues.grounding.context}
 
     def total(self, option: Option) -> float:
-        return option.cost + self.clues.left(option.used)
+        return option.cost + self.clues.left(option.used) + UNCUED * self._reads_idle_layer(option)
+
+    def _reads_idle_layer(self, option: Option) -> bool:
+        """Does it read a layer that only a field brought in, and then not use that field?"""
+        read = {step.args.get(key) for step in option.steps if step.op != "join" for key in ("layer", "other")}
+        used = {layer for m in self.clues.fields if m.at.start in option.used for layer, _ in m.fields}
+        return bool(self.clues.grounding.subjects and (read & self._implied) - used)
 
     def complete(self, starts: Sequence[Option]) -> list[Option]:
         """Every chain from these starts that is within the slack of the best."""
@@ -78,8 +95,15 @@ class Search:
         weighty = any(weights.get(position, 0) > FAINT for position in new)
         if option.sentences and not weighty and not _hinted(move.phrase, self.clues, new):
             return False
-        needed = any(weights.get(position, 0) >= FIRM for position in new - move.context.layer.uses)
-        alone = not option.sentences and not self.clues.missing(option.used | fitted.uses, FIRM)
+        scan = self.clues.grounding.scan
+        # A field by itself is no reason to dissolve or to count by it.
+        stray = (
+            {m.at.start for m in self.clues.fields if not scan.plays(m.at.start - 1, "by")}
+            if "by" in move.fills
+            else set()
+        )
+        needed = any(weights.get(position, 0) >= FIRM for position in new - move.context.layer.uses - stray)
+        alone = not option.sentences and not self.clues.missing(option.used | fitted.uses, FIRM) and not stray & new
         return fitted.cued or ((needed or alone) and not option.uncued and "operand" not in move.fills)
 
     def _longer(self, option: Option, move: Move, fitted: Fit, steps: tuple[Step, ...], result: Operand) -> Option:
@@ -152,7 +176,7 @@ def _contradicts(before: Sequence[Step], after: Sequence[Step]) -> bool:
 def _after(option: Option, phrase: Phrase, steps: Sequence[Step], clues: Clues) -> float:
     """The cost of a phrase, given the step before it."""
     last = option.steps[-1].op if option.sentences and option.steps else ""
-    whole = any(clues.grounding.scan.plays(cue.at.start - 1, "relative") for cue in clues.cued("touch"))
+    whole = speaks_of_whole_features(clues)
     totals = phrase.ops == ("measure", "summarize")
     if totals and last in ("near", "by_location") and not whole:
         return UNCUED  # the length of road in an area is that of its parts, not of every road that enters it
@@ -160,6 +184,12 @@ def _after(option: Option, phrase: Phrase, steps: Sequence[Step], clues: Clues) 
         return 2 * AGAINST  # a join keeps every feature, so narrowing the table first narrows nothing
     if _contradicts(option.steps, steps):
         return AGAINST
-    if last == "measure" and (phrase.cuts or phrase.ops[-1:] == ("summarize",)):
-        return AGAINST  # a size is stale once the feature is cut, and a total has a phrase of its own
+    if last == "measure" and (phrase.cuts or phrase.ops[-1:] in (("summarize",), ("buffer",), ("dissolve",))):
+        return AGAINST  # a size is stale once the feature changes, and a total has a phrase of its own
+    if option.result and option.result.added and phrase.ops == ("dissolve",):
+        return AGAINST  # it would lose the field that was just added
+    if last == "top" and option.steps[-1].args.get("count") == 1 and phrase.ops[-1:] in (("summarize",), ("top",)):
+        return AGAINST  # there is nothing to average in one row
+    if last == "top" and phrase.ops[-1:] == ("calculate",):
+        return STEP  # what is calculated is more likely what is ranked
     return 0.0

@@ -2,9 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
+from geoai_qgis.operations.columns import AMOUNT, BLANK_TEXTS
+from geoai_qgis.operations.conditions import as_number
 from geoai_qgis.protocol.layers import Extent, FieldType, Geometry
 
 #: A field keeps this many of its values for grounding. The privacy level decides which of them a model sees.
@@ -27,6 +31,22 @@ class FieldProfile:
     variance: float | None = None
     values: tuple[Any, ...] = ()  # of text, integer and boolean fields, commonest first
     holds: FieldType | None = None  # of a text field whose values are all numbers or ISO dates
+
+    @cached_property
+    def reads_as(self) -> FieldType:
+        """The type that operations take it for: text counts as numbers also beside `<Null>`, or with one unit."""
+        if self.type == "text" and not self.holds:
+            texts = (text for value in self.values if (text := str(value).strip().lower()) not in BLANK_TEXTS)
+            units = map(_unit_of, texts)
+            if (first := next(units, None)) is not None and all(unit == first for unit in units):
+                return "decimal"
+        return self.holds or self.type
+
+
+def _unit_of(text: str) -> str | None:
+    """Empty for a bare number, and None for what is no number."""
+    amount = re.match(AMOUNT, text)
+    return amount[2] if amount else "" if as_number(text) is not None else None
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from geoai_qgis.engine.checks.coverage import as_asked
 from geoai_qgis.engine.context.brief import Brief
 from geoai_qgis.engine.layers import Layer, excerpts
 from geoai_qgis.engine.loop.check import Candidate, Faulty
@@ -78,7 +79,7 @@ def run_candidate(
     if report.error:
         raise _fault(report.error, report.findings, candidate, brief)
     unkept = (finding for layer in layers.values() for finding in layer.findings)
-    findings = (*candidate.findings, *unkept, *report.findings, *_emptiness(report))
+    findings = (*candidate.findings, *unkept, *as_asked(report.findings, brief.grounding), *_emptiness(report))
     report = replace(report, steps=_from_whole_layers(report.steps, program, brief))
     return Outcome(candidate, report, tuple(dict.fromkeys(findings)))
 

@@ -12,12 +12,9 @@ from geoai_qgis.engine.plans.arguments import CHECKS, Known, field, listed, only
 from geoai_qgis.engine.plans.conditions import conditions
 from geoai_qgis.engine.plans.names import identifier
 from geoai_qgis.engine.plans.refusal import refusal
-from geoai_qgis.operations.columns import BLANK_TEXTS
-from geoai_qgis.operations.conditions import as_number
 from geoai_qgis.operations.definition import Catalogue, Operation, Parameter, Shape
 from geoai_qgis.operations.units import metres
 from geoai_qgis.protocol.errors import GeoAIError
-from geoai_qgis.protocol.layers import FieldType
 from geoai_qgis.protocol.plans import Plan, Step
 from geoai_qgis.protocol.text import in_english, mark, tr
 
@@ -35,19 +32,8 @@ class Checked:
 
 
 def shape_of(profile: Profile) -> Shape:
-    """A text field that holds numbers or dates has that type here, since operations read it so."""
-    fields = tuple((item.name, _type_of(item)) for item in profile.fields)
+    fields = tuple((item.name, item.reads_as) for item in profile.fields)
     return Shape("table" if profile.geometry == "none" else "layer", profile.geometry, fields)
-
-
-def _type_of(item: FieldProfile) -> FieldType:
-    if item.type == "text" and not item.holds:
-        filled = (
-            as_number(value) is not None for value in item.values if str(value).strip().lower() not in BLANK_TEXTS
-        )
-        if next(filled, False) and all(filled):  # numbers, but for a placeholder such as <Null>
-            return "decimal"
-    return item.holds or item.type
 
 
 def validate(plan: Plan, profiles: Sequence[Profile], catalogue: Catalogue) -> Plan:

@@ -34,6 +34,7 @@ FILLERS: dict[str, Callable[[Context], Iterable[Fill]]] = {
     "field": lambda c: numeric(c, c.layer),
     "other_field": lambda c: numeric(c, c.other),
     "any_field": lambda c: mentioned(c, c.layer, dict(c.layer.shape.fields).__contains__),
+    "measured_distance": lambda c: [Fill("", c.layer.added)] if c.layer.added.startswith("distance_") else [],
     "fields": all_fields,
     "by": category,
     "category": lambda c: category(c, text_only=True),

@@ -6,13 +6,17 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from geoai_qgis.engine.ground.comparisons import comparison, in_range, in_years, is_date, is_numeric
-from geoai_qgis.engine.ground.mentions import OPPOSITE
+from geoai_qgis.engine.ground.dates import is_bookkeeping
+from geoai_qgis.engine.ground.mentions import OPPOSITE, Quantity, Scan
 from geoai_qgis.engine.ground.subjects import negate
-from geoai_qgis.engine.guided.clues import is_id, position_of
+from geoai_qgis.engine.ground.words import name_keys
+from geoai_qgis.engine.guided.clues import UNUSUAL, is_id, position_of
 from geoai_qgis.engine.guided.operands import where
 from geoai_qgis.engine.guided.slots.fill import GUESS, Context, Fill, used_by
+from geoai_qgis.engine.layers.profile import FieldProfile
 from geoai_qgis.operations.units import AREAS, LENGTHS
 from geoai_qgis.protocol.codec import encode
+from geoai_qgis.protocol.plans import Condition
 
 
 def filters(context: Context, unwanted: bool) -> Iterator[Fill]:
@@ -33,9 +37,16 @@ def filters(context: Context, unwanted: bool) -> Iterator[Fill]:
 
 
 def threshold(context: Context) -> Iterator[Fill]:
-    layer = context.layer
+    layer, scan = context.layer, context.clues.grounding.scan
+    starts = [subject.at.start for subject in context.clues.grounding.subjects[1:]]
+    for index in context.clues.negations - context.used if layer.added else ():
+        if scan.plays(index, "no") and index == max(i for i, word in enumerate(scan.words) if word.kind != "mark"):
+            yield Fill("none", [encode(Condition(layer.added, "=", 0))], frozenset([index]))
     for quantity in context.quantities("threshold", "number", "distance", "size"):
         unit = layer.added.rpartition("_")[2]
+        counting = any(0 <= start - quantity.at.stop <= scan.is_new(quantity.at.stop) for start in starts)
+        if counting and not quantity.unit and not layer.added.startswith(("count", "rate", "density")):
+            continue  # "three or more wells" is about their number
         table = LENGTHS if quantity.unit in LENGTHS else AREAS
         if layer.added and (not quantity.unit or (unit in table and quantity.test)):
             scale = table[quantity.unit] / table[unit] if quantity.unit else 1
@@ -43,14 +54,19 @@ def threshold(context: Context) -> Iterator[Fill]:
                 quantity.text,
                 [encode(comparison(layer.added, quantity, scale))],
                 used_by(quantity),
-                0 if quantity.test else 0.8,
+                (0 if quantity.test else 0.8) + UNUSUAL * any(scan.plays(index, "unit") for index in quantity.at),
             )
         elif quantity.role == "threshold":
             year = all(1000 <= number <= 2200 for number in quantity.numbers)
             for known in context.known_fields(layer):
-                if is_numeric(known) and not is_id(known.name) and in_range(known, quantity):
+                if (
+                    is_numeric(known)
+                    and not is_id(known.name)
+                    and in_range(known, quantity)
+                    and _suits(known, quantity, scan)
+                ):
                     condition = comparison(known.name, quantity)
-                elif is_date(known) and year:
+                elif is_date(known) and year and not is_bookkeeping(known.name):
                     condition = in_years(known.name, quantity)
                 else:
                     continue
@@ -59,10 +75,21 @@ def threshold(context: Context) -> Iterator[Fill]:
                 yield Fill(
                     text,
                     [encode(condition)],
-                    used_by(quantity) | set(named),
+                    used_by(quantity)
+                    | set(named)
+                    | ({quantity.at.stop} if scan.plays(quantity.at.stop, "percent") else set()),
                     GUESS * all(abs(at - quantity.at.start) > 5 for at in named),
                     guess=guess,
                 )
+
+
+def _suits(field: FieldProfile, quantity: Quantity, scan: Scan) -> bool:
+    """ "Before 1950" is about years, and "over 15 %" about a percentage."""
+    if "time" in scan.lexicon.before_number.starting(scan.words, quantity.at.start)[1]:
+        return not isinstance(field.maximum, int | float) or 1000 <= field.maximum <= 2200
+    if scan.plays(quantity.at.stop, "percent"):
+        return any("percent" in scan.lexicon.properties.of(key) for key in name_keys(field.name))
+    return True
 
 
 def unwanted_threshold(context: Context) -> Iterator[Fill]:

@@ -68,9 +68,11 @@ def category(context: Context, text_only: bool = False) -> Iterator[Fill]:
         )
     )
     scan = context.clues.grounding.scan
+    marked = [fill for fill in named if any(scan.plays(at - 1, "by") or scan.plays(at - 2, "by") for at in fill.uses)]
     for fill in named:
-        grouping = any(scan.plays(at - 1, "by") or scan.plays(at - 2, "by") for at in fill.uses)
-        yield replace(fill, cost=fill.cost + 0.7 * (not grouping and is_numeric(known[fill.value])))
+        yield replace(
+            fill, cost=fill.cost + 0.7 * (fill not in marked and bool(marked or is_numeric(known[fill.value])))
+        )
 
 
 def name_field(context: Context) -> Iterator[Fill]:
@@ -107,11 +109,15 @@ def coordinate(context: Context, *names: str) -> Iterator[Fill]:
 
 
 def operand_of_formula(context: Context) -> Iterator[Fill]:
+    signs = [cue.at.start for cue in context.clues.cued("per", "exceeds")]
     for fill in numeric(context, context.layer):
         if fill.uses:
             first = all(m.at.start >= min(fill.uses) for m in context.clues.fields if m.at.start not in context.used)
-            yield Fill(fill.text, quoted(fill.value), fill.uses, 0.5 * first)
-    yield from (Fill(fill.text, str(fill.value), fill.uses) for fill in numbers(context, None))
+            yield Fill(
+                fill.text, quoted(fill.value), fill.uses, 0.5 * (max(fill.uses) < min(signs) if signs else first)
+            )
+    counting = {mention.at.start - 1 for mention in context.clues.fields}  # "per 1,000 residents"
+    yield from (Fill(f.text, str(f.value), f.uses) for f in numbers(context, None) if counting.isdisjoint(f.uses))
 
 
 def formula(context: Context) -> Iterator[Fill]:

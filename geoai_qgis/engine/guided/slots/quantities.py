@@ -7,6 +7,7 @@ from itertools import pairwise
 
 from geoai_qgis.engine.ground.comparisons import plain
 from geoai_qgis.engine.ground.mentions import Quantity
+from geoai_qgis.engine.guided.clues import UNUSUAL
 from geoai_qgis.engine.guided.operands import Operand
 from geoai_qgis.engine.guided.slots.fill import Context, Fill, used_by
 from geoai_qgis.operations.units import AREAS, LENGTHS
@@ -61,7 +62,8 @@ def distances(context: Context) -> Iterator[Fill]:
 def unit(context: Context, units: Iterable[str], default: str) -> Iterator[Fill]:
     asked = [quantity for quantity in context.quantities("unit") if quantity.unit in units]
     yield from (Fill(quantity.text, quantity.unit, used_by(quantity)) for quantity in asked)
-    yield from [] if asked else [Fill(_UNIT_WORDS[default], default)]
+    spent = any(q.role == "unit" and q.unit in units for q in context.clues.grounding.quantities)
+    yield from [] if asked else [Fill(_UNIT_WORDS[default], default, cost=UNUSUAL * spent)]
 
 
 def size_unit(context: Context, operand: Operand | None) -> Iterator[Fill]:

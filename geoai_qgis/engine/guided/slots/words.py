@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 
+from geoai_qgis.engine.ground.mentions import Cue
 from geoai_qgis.engine.guided.slots.fill import Context, Fill
 
 _STATISTICS = {"total": ("total", "sum"), "mean": ("average", "mean"), "median": ("median", "median"),
@@ -17,12 +18,22 @@ def statistic(context: Context) -> Iterator[Fill]:
         same = frozenset(other.at.start for other in cues if intent in other.intents)
         yield Fill(*_STATISTICS[intent], same, 0.4 * (intent in ("max", "min")))
     if not context.clues.cued("total"):
-        yield Fill("total", "sum", cost=0.6)
+        scan = context.clues.grounding.scan
+        # A question wants one figure, where an order may want a field.
+        asks = scan.plays(0, "question") or scan.request.rstrip().endswith("?")
+        yield Fill("total", "sum", cost=0.3 if asks and not context.clues.cued("column", "each") else 0.6)
+
+
+def _fresh_first(context: Context, intent: str) -> list[Cue]:
+    return sorted(context.clues.cued(intent), key=lambda cue: cue.at.start in context.used)
 
 
 def cued(context: Context, choices: Mapping[str, tuple[str, str]]) -> Iterator[Fill]:
     for intent, (text, value) in choices.items():
-        yield from (Fill(text, value, frozenset([cue.at.start])) for cue in context.clues.cued(intent)[:1])
+        yield from (
+            Fill(text, value, frozenset([cue.at.start]), 0.3 * (cue.at.start in context.used))
+            for cue in _fresh_first(context, intent)[:1]
+        )
 
 
 def either(context: Context, intent: str, if_cued: str, otherwise: str) -> list[Fill]:

@@ -1,0 +1,130 @@
+"""Mentions that stand side by side and mean one thing."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from itertools import pairwise
+
+from geoai_qgis.engine.ground.mentions import FieldMention, Filter, LayerMention, Mention, Quantity, Scan
+from geoai_qgis.engine.ground.names import SMALL
+
+
+def compounded(mentions: list[Mention], scan: Scan, areas: Collection[str]) -> list[Mention]:
+    """`areas` names the layers of polygons."""
+    rules = (
+        _with_split_names,
+        _with_layer_words_as_fields,
+        _with_compound_layers,
+        _with_compound_fields,
+        _without_layer_counts,
+    )
+    for rule in rules:
+        mentions = rule(mentions, scan)
+    mentions = _with_agreeing_fields(mentions)
+    return [_with_generic_noun(mention, mentions, scan, areas) for mention in mentions]
+
+
+def _with_split_names(mentions: list[Mention], scan: Scan) -> list[Mention]:
+    """In "public middle schools", the first and last words are one layer's name."""
+    for first, last in pairwise([mention for mention in mentions if isinstance(mention, LayerMention)]):
+        close = last.at.start == first.at.stop + 1 and not scan.plays(first.at.stop, *SMALL, "comma")
+        if close and not first.sure and set(first.layers) < set(last.layers):
+            mentions = [replace(last, layers=first.layers) if m is last else m for m in mentions if m is not first]
+    return mentions
+
+
+def _without_layer_counts(mentions: list[Mention], scan: Scan) -> list[Mention]:
+    """The "two" of "the two park layers" and of "the overlap of the two" only says how many layers are meant."""
+    sizes = {m.at.start: len(m.layers) for m in mentions if isinstance(m, LayerMention)}
+
+    def counts_layers(mention: Mention) -> bool:
+        two = isinstance(mention, Quantity) and mention.role == "number" and mention.numbers == (2,)
+        alone = mention.at.stop == len(scan.words) or scan.plays(mention.at.stop, "break", "comma", "layer")
+        both = sizes.get(mention.at.stop) == 2 or (alone and scan.plays(mention.at.start - 1, "the"))
+        return two and both and mention.text.isalpha() and not _ranks(scan)
+
+    return [mention for mention in mentions if not counts_layers(mention)]
+
+
+def _ranks(scan: Scan) -> bool:
+    return any({"max", "min", "nearest", "farthest"} & set(scan.lexicon.cues.of(word.key)) for word in scan.words)
+
+
+def _with_compound_layers(mentions: list[Mention], scan: Scan) -> list[Mention]:
+    """ "Sewer pipes" are one layer, although either word could name one: the surer, or else the first."""
+    for first, last in pairwise([mention for mention in mentions if isinstance(mention, LayerMention)]):
+        if first.at.stop == last.at.start and first in mentions and not (first.sure and last.sure):
+            at = range(first.at.start, last.at.stop)
+            both = replace(last if last.sure else first, at=at, text=scan.text(at))
+            mentions = [both if m is first else m for m in mentions if m is first or m.at.start not in at]
+    return mentions
+
+
+def _with_layer_words_as_fields(mentions: list[Mention], scan: Scan) -> list[Mention]:
+    """Once a layer is named, its word more likely belongs to a field: "roads by highway type", "per street name"."""
+    fields = {m.at.start: m for m in mentions if isinstance(m, FieldMention)}
+    named: set[str] = set()
+    for layer in [mention for mention in mentions if isinstance(mention, LayerMention)]:
+        own, following = fields.get(layer.at.start), fields.get(layer.at.stop)
+        grouped = scan.plays(layer.at.start - 1 - scan.plays(layer.at.start - 1, "the"), "by", "on")
+        kind = fields.get(layer.at.start - 2) if scan.plays(layer.at.start - 1, "of") else None
+        if own and own.sure and kind and _says_kind(kind, scan):  # "each kind of amenity"
+            mentions = [replace(own, at=kind.at) if m is kind else m for m in mentions]
+        elif grouped and named & set(layer.layers) and (following or (own and own.sure)):
+            field = own if own and own.sure and (not following or _says_kind(following, scan)) else following
+            at = range(layer.at.start, (following or layer).at.stop)
+            both = replace(field or layer, at=at, text=scan.text(at))
+            mentions = [both if m is layer else m for m in mentions if m is layer or m.at.start not in at]
+        named.update(layer.layers)
+    return mentions
+
+
+def _says_kind(mention: FieldMention, scan: Scan) -> bool:
+    return not mention.sure and "type" in scan.lexicon.properties.of(scan.words[mention.at.start].key)
+
+
+def _with_agreeing_fields(mentions: list[Mention]) -> list[Mention]:
+    """A word that could be several fields is the one that the request also names outright."""
+    named = {m.fields[0] for m in mentions if isinstance(m, FieldMention) and m.sure}
+    return [
+        replace(m, fields=tuple(sorted(m.fields, key=lambda f: f not in named)))
+        if isinstance(m, FieldMention) and not m.sure
+        else m
+        for m in mentions
+    ]
+
+
+def _with_compound_fields(mentions: list[Mention], scan: Scan) -> list[Mention]:
+    """ "Surface type" and "absentee ballots" are one field each: the surer of the two, or else the first."""
+    heads = {mention.at.start for mention in mentions if isinstance(mention, LayerMention)}
+    fields = [m for m in mentions if isinstance(m, FieldMention) and m.at.start not in heads]
+    for first, last in pairwise(fields):
+        if (
+            first.at.stop == last.at.start
+            and first in mentions
+            and (first.sure or not scan.is_idle(first.at.start))
+            and not scan.plays(first.at.start, "qualifies")
+        ):
+            at = range(first.at.start, last.at.stop)
+            both = replace(last if last.sure and not first.sure else first, at=at, text=scan.text(at))
+            scan.taken.update(at)
+            mentions = [both if m is first else m for m in mentions if m is not last]
+    return mentions
+
+
+def _with_generic_noun(mention: Mention, mentions: Sequence[Mention], scan: Scan, areas: Collection[str]) -> Mention:
+    """In "flood areas" and "street segments", the last word only says that they are features."""
+    noun = mention.at.stop
+    if not isinstance(mention, LayerMention | Filter) or not scan.plays(noun, "generic") or noun in scan.taken:
+        return mention
+    quantities = [quantity for quantity in mentions if isinstance(quantity, Quantity)]
+    measured = any(quantity.role == "unit" for quantity in quantities)  # "park area in acres"
+    measured |= scan.plays(noun + 1, "by") and all(quantity.at.start != noun + 2 for quantity in quantities)
+    made = any(q.role == "distance" and not q.test and 0 <= mention.at.start - q.at.stop <= 1 for q in quantities)
+    if measured or made:  # "1 km school zones"
+        return mention
+    scan.taken.add(noun)
+    if isinstance(mention, Filter) and scan.plays(noun, "ground"):  # "residential land" is no residential road
+        mention = replace(mention, readings=tuple(r for r in mention.readings if r.layer in areas) or mention.readings)
+    return replace(mention, at=range(mention.at.start, noun + 1))

@@ -1,0 +1,78 @@
+"""Filters on a date or a year, where the request need not name the field."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+from geoai_qgis.engine.ground.comparisons import comparison, fields_near, in_range, in_years, is_date, is_numeric
+from geoai_qgis.engine.ground.mentions import FieldMention, Filter, Quantity, Reading, Scan
+from geoai_qgis.engine.ground.words import name_keys
+from geoai_qgis.engine.layers.profile import FieldProfile, Profile
+from geoai_qgis.protocol.plans import Condition
+
+_NAMES = ("january", "february", "march", "april", "may", "june", "july", "august", "september", "october",
+          "november", "december")  # fmt: skip
+_MONTHS = {spelled: number for number, name in enumerate(_NAMES, 1) for spelled in (name, name[:3])}
+_PERIOD = re.compile(
+    r"\b(?:(?P<edge>before|after|since|until|prior to)\s+)?(?:the\s+)?(?P<period>"
+    r"(?:last|past|previous|this|next)\s+(?:\w+\s+)?(?:day|week|month|quarter|year)s?|today|yesterday"
+    rf"|\d{{4}}-\d\d-\d\d|(?:(?P<day>\d\d?)(?:st|nd|rd|th)?\s+)?(?P<month>{'|'.join(_MONTHS)})\.?\s+"
+    r"(?:(?P<later_day>\d\d?)(?:st|nd|rd|th)?,?\s+)?(?P<year>\d{4}))\b",
+    re.IGNORECASE,
+)
+_EDGES = {"before": "<", "prior to": "<", "after": ">", "since": ">=", "until": "<="}
+_BOOKKEEPING = {"edit", "edited", "modified", "updated", "update", "created"}  # dates of the record, not of the thing
+
+
+def is_bookkeeping(field: str) -> bool:
+    return not _BOOKKEEPING.isdisjoint(name_keys(field))
+
+
+def find_periods(scan: Scan, profiles: Sequence[Profile], fields: Sequence[FieldMention]) -> list[Filter]:
+    """Dates and relative periods: "inspected last month", "since 2020-03-01"."""
+    dates = [(profile.name, field.name) for profile in profiles for field in profile.fields if is_date(field)]
+    dates.sort(key=lambda field: is_bookkeeping(field[1]))
+    found = []
+    for match in _PERIOD.finditer(scan.request):
+        covered = [i for i, word in enumerate(scan.words) if match.start() <= word.start < match.end()]
+        at, candidates = range(covered[0], covered[-1] + 1), dates
+        for mention in fields_near(scan, at, at.start, fields):
+            if named := [field for field in mention.fields if field in dates]:
+                at, candidates = range(min(at.start, mention.at.start), max(at.stop, mention.at.stop)), named
+                break
+        period = f"{match['year']}-{_MONTHS[match['month'].lower()]:02}" if match["month"] else match["period"].lower()
+        period += f"-{int(day):02}" if (day := match["day"] or match["later_day"]) else ""
+        for word in period.split()[1:2]:
+            period = period.replace(word, next(iter(scan.lexicon.numbers.of(word)), word))
+        test = _EDGES.get((match["edge"] or "").lower(), "during")
+        if candidates:
+            readings = tuple(Reading(layer, Condition(name, test, period)) for layer, name in candidates)  # type: ignore[arg-type]
+            found.append(Filter(at, scan.text(at), readings))
+    return found
+
+
+def _tells_when(field: FieldProfile, scan: Scan) -> bool:
+    years = is_numeric(field) and any("year" in scan.lexicon.properties.of(key) for key in name_keys(field.name))
+    return (years or is_date(field)) and not is_bookkeeping(field.name)
+
+
+def find_years(scan: Scan, profiles: Sequence[Profile], quantities: Sequence[Quantity]) -> list[Filter]:
+    """ "The 2021 floods" and "wells from before 1950", for a layer with just one field that tells when."""
+    found = []
+    for quantity in quantities:
+        said = scan.words[quantity.first].raw
+        if quantity.unit or not said.isdigit() or not all(1500 <= number <= 2100 for number in quantity.numbers):
+            continue
+        timed = "time" in scan.lexicon.before_number.starting(scan.words, quantity.at.start)[1]
+        timed |= scan.plays(quantity.at.stop - 1, "onwards")
+        timed |= not quantity.test and scan.plays(quantity.at.start - 1, "in", "source", "the", "last")
+        readings = []
+        for profile in profiles if timed else ():
+            fields = [field for field in profile.fields if _tells_when(field, scan)]
+            if len(fields) == 1 and is_date(fields[0]):
+                readings.append(Reading(profile.name, in_years(fields[0].name, quantity), 0.8))
+            elif len(fields) == 1 and in_range(fields[0], quantity):
+                readings.append(Reading(profile.name, comparison(fields[0].name, quantity), 0.8))
+        found += [Filter(quantity.at, quantity.text, tuple(readings), sure=False)] if readings else []
+    return found

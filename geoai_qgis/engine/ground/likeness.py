@@ -1,0 +1,38 @@
+"""How well a word of a request matches a word of the data."""
+
+from __future__ import annotations
+
+import re
+
+from geoai_qgis.engine.ground.lexicon import Lexicon
+from geoai_qgis.engine.ground.words import stem_of
+
+SAME, INFLECTED, PART, SYNONYM = 1.0, 0.8, 0.7, 0.6
+
+
+def contracts(short: str, word: str) -> bool:
+    """Is it the word with its vowels left out, as in SPD and BLDG, or with a few letters, as in PLAYGRND?"""
+    if not max(3, 0.4 * len(word)) <= len(short) < len(word) or short[0] != word[0]:
+        return False
+    bare = not set(short[1:]) & set("aeiou") and short[1] in re.sub("[aeiou]", "", word[1:])[:1]
+    close = len(short) >= 6 and short[:3] == word[:3] and short[-1] == word[-1]
+    return (bare or close) and bool(re.match(".*".join(map(re.escape, short)), word))
+
+
+def likeness(word: str, part: str, lexicon: Lexicon) -> float:
+    if word == part:
+        return SAME
+    if word in lexicon.common and not (lexicon.properties.of(word) or "statistics" in lexicon.things.of(word)):
+        return 0.0
+    short, long = sorted((word, part), key=len)
+    inflected = len(short) >= 4 and long.startswith(short.rstrip("e")) and long.endswith(("ed", "ing"))
+    if (inflected and not lexicon.things.of(long)) or stem_of(word) == stem_of(part):
+        return INFLECTED
+    if lexicon.alike(word, part):
+        return SYNONYM
+    if word in lexicon.common:
+        return 0.0
+    a_word = part in lexicon.common or lexicon.things.of(part)
+    shortened = len(part) >= 3 and word.startswith(part) and not a_word
+    compound = (len(word) >= 3 and part.startswith(word)) or (len(word) >= 4 and part.endswith(word))
+    return PART if shortened or compound or contracts(part, word) else 0.0

@@ -1,0 +1,96 @@
+"""Reading a request in the data's own words: "firehouse" as "fire station", and a typo as the word it nearly spells.
+
+A new word keeps the place in the text of those that it stands for, so messages still quote the user.
+"""
+
+from __future__ import annotations
+
+import difflib
+import re
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
+
+from geoai_qgis.engine.ground.likeness import INFLECTED, likeness
+from geoai_qgis.engine.ground.mentions import Scan
+from geoai_qgis.engine.ground.values import category_phrases
+from geoai_qgis.engine.ground.words import Word, keys, name_keys, split
+from geoai_qgis.engine.layers.profile import Profile
+
+Phrase = tuple[str, ...]
+
+
+def _names(profiles: Sequence[Profile]) -> Iterator[Phrase]:
+    for profile in profiles:
+        yield from map(name_keys, (profile.title, *(name for f in profile.fields for name in (f.name, f.alias))))
+
+
+def _in_place_of(old: Sequence[Word], text: str) -> list[Word]:
+    return [replace(word, start=old[0].start, end=old[-1].end) for word in split(text)]
+
+
+def paraphrased(scan: Scan, profiles: Sequence[Profile]) -> tuple[Word, ...]:
+    """Read a phrase that the data does not use as one of the same meaning that it does."""
+    words, table = _idioms(scan), scan.lexicon.paraphrases
+    if not any(table.starting(words, index)[0] for index in range(len(words))):
+        return words
+    data = "|".join(f" {' '.join(phrase)} " for phrase in (*_names(profiles), *category_phrases(profiles)))
+
+    def used(text: str) -> bool:
+        wanted = keys(text.removeprefix("not "))
+        return f" {' '.join(wanted)} " in data or any(set(wanted) <= set(name_keys(p.title)) for p in profiles)
+
+    result: list[Word] = []
+    index = 0
+    while index < len(words):
+        length, meanings = table.starting(words, index)
+        said = words[index : index + max(length, 1)]
+        others = (text for meaning in meanings for text in table.listed[meaning] if used(text))
+        other = next(others, "") if length and not used(" ".join(word.key for word in said)) else ""
+        result += _in_place_of(said, re.sub("^not ", "non ", other)) if other else said[:1]
+        index += length if other else 1
+    return tuple(result)
+
+
+def _idioms(scan: Scan) -> tuple[Word, ...]:
+    words = list(scan.words)
+    for index in range(1, len(words) - 1) if scan.lexicon.language == "en" else ():
+        before, word, after = words[index - 1 : index + 2]
+        than = replace(word, key="than")
+        if word.key == "then" and scan.lexicon.before_number.ending((before, than), 2)[0] == 2:
+            words[index] = than
+        if word.key == "by" and before.key == after.key and scan.is_new(index - 1):  # "parish by parish"
+            words[index - 1 : index + 1] = *_in_place_of([before], "for"), *_in_place_of([word], "each")
+    for index in reversed(range(len(words))):
+        length, meanings = scan.lexicon.idioms.starting(words, index)
+        if length:
+            words[index : index + length] = _in_place_of(words[index : index + length], meanings[0])
+    return tuple(words)
+
+
+def without_typos(scan: Scan, profiles: Sequence[Profile]) -> tuple[Word, ...]:
+    """Read a word that means nothing as the one it nearly spells."""
+    lexicon = scan.lexicon
+    names = {key for phrase in _names(profiles) for key in phrase}
+    known = names | {key for phrase in category_phrases(profiles) for key in phrase}
+    tables = (lexicon.cues, lexicon.units, lexicon.before_number, lexicon.things)
+    targets = known | {phrase[0] for table in tables for phrase in table.meanings}
+
+    def mended(index: int, word: Word) -> Word:
+        key = word.key
+        if word.kind != "word" or len(word.raw) < 4 or not key.isalpha() or not scan.is_new(index):
+            return word
+        if key.removeprefix("un") in names or key in known or lexicon.knows(key):
+            return word
+        close = _closest(key, targets if len(word.raw) > 4 else names)
+        meant = close not in names and any(
+            likeness(key, name, lexicon) >= INFLECTED for name in names
+        )  # "planted" for PLANT_YR
+        return replace(word, key=close) if close and not meant else word
+
+    return tuple(mended(index, word) for index, word in enumerate(scan.words))
+
+
+def _closest(key: str, words: Collection[str]) -> str:
+    near = sorted(other for other in words if other[0] == key[0] and abs(len(other) - len(key)) <= 1)
+    close = [other for other in near if sorted(other) == sorted(key)] or difflib.get_close_matches(key, near, 1, 0.85)
+    return close[0] if close else ""
