@@ -75,6 +75,14 @@ def test_text_that_is_no_number_is_counted():
     assert findings["nulls"].message.startswith("1 rows")
 
 
+def test_numbers_that_share_a_unit_are_numbers_and_those_that_do_not_are_doubted():
+    assert ops.summarize(pd.DataFrame({"n": ["20 mph", "35mph", None]}), "sum", "n") == 55
+    for mixed in (["20 mph", "50 km/h"], ["20 mph", "50"]):
+        assert "not_numbers" in doubts(
+            noticed(ops.filter, pd.DataFrame({"n": mixed}), [{"field": "n", "test": ">", "value": 1}])[1]
+        )
+
+
 def test_a_marker_for_missing_data_is_doubted():
     assert doubts(noticed(ops.summarize, pd.DataFrame({"n": [4, -9999]}), "mean", "n")[1]) == ["missing_marker"]
 

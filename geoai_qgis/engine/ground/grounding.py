@@ -14,7 +14,7 @@ from geoai_qgis.engine.ground.questions import question_about
 from geoai_qgis.engine.ground.rewording import paraphrased, without_typos
 from geoai_qgis.engine.ground.scanning import find_mentions, scan_of
 from geoai_qgis.engine.ground.subjects import assemble
-from geoai_qgis.engine.ground.values import words_in_values
+from geoai_qgis.engine.ground.value_index import words_in_values
 from geoai_qgis.engine.layers.profile import Profile
 from geoai_qgis.protocol.answers import Answer
 

@@ -46,7 +46,7 @@ def _runs(scan: Scan, name: str) -> Iterator[tuple[range, dict[str, float]]]:
                 scores = {
                     part: likeness(word.key, part, scan.lexicon) for part in reversed(parts) if part not in matched
                 }
-                best = max(scores, key=scores.__getitem__, default="")
+                best = max(scores, key=lambda part: (scores[part], part not in _CENTRELINES), default="")
                 found = {best: scores[best]} if best and scores[best] else {}
             if not found or not matched.keys().isdisjoint(found):
                 break

@@ -12,7 +12,7 @@ from dataclasses import replace
 
 from geoai_qgis.engine.ground.likeness import INFLECTED, likeness
 from geoai_qgis.engine.ground.mentions import Scan
-from geoai_qgis.engine.ground.values import category_phrases
+from geoai_qgis.engine.ground.value_index import category_phrases
 from geoai_qgis.engine.ground.words import Word, keys, name_keys, split
 from geoai_qgis.engine.layers.profile import Profile
 

@@ -5,67 +5,17 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
-from typing import Any
 
 from geoai_qgis.engine.ground.flags import find_flags
 from geoai_qgis.engine.ground.likeness import contracts
 from geoai_qgis.engine.ground.mentions import FieldMention, Filter, LayerMention, Reading, Scan
 from geoai_qgis.engine.ground.names import SMALL
+from geoai_qgis.engine.ground.value_index import FEW, RESPELLED, ValueIndex, is_clerical, text_fields
 from geoai_qgis.engine.ground.words import key_of, keys, name_keys
 from geoai_qgis.engine.layers.profile import FieldProfile, Profile
 from geoai_qgis.protocol.plans import Condition
 
-#: A word that happens to occur in such a field, as "high" does in `12 High St`, is no filter.
-_CLERICAL = {"address", "addr", "user", "editor", "global", "guid", "url", "website", "email", "phone"}
 _NAMING = {"name", "nm", "fullname", "street", "title", "label", "location", "place"}
-_SUFFIXES = {"st": "street", "rd": "road", "ave": "avenue", "blvd": "boulevard", "dr": "drive",
-             "ln": "lane", "sq": "square",
-             "pkwy": "parkway", "hwy": "highway", "ct": "court", "pl": "place"}  # fmt: skip
-_RESPELLED = _SUFFIXES | {long: short for short, long in _SUFFIXES.items()}
-FEW = 30  # a field with no more values than this holds categories
-
-
-@dataclass(frozen=True)
-class ValueIndex:
-    whole: dict[tuple[str, ...], list[str]]
-    by_word: dict[str, list[tuple[str, ...]]]
-    respelled: dict[tuple[str, ...], list[str]]  # "School Street" for `School St`
-
-
-@lru_cache(maxsize=20_000)
-def _index(values: tuple[Any, ...]) -> ValueIndex:
-    index = ValueIndex({}, {}, {})
-    for value in values:
-        if isinstance(value, str) and len(value) <= 120 and (parts := keys(value)):
-            index.whole.setdefault(parts, []).append(value)
-    for parts in index.whole:
-        for part in set(parts):
-            index.by_word.setdefault(part, []).append(parts)
-        if parts[-1] in _RESPELLED and (len(parts) > 1 or parts[0] in ("ave", "blvd", "pkwy")):
-            index.respelled[(*parts[:-1], _RESPELLED[parts[-1]])] = index.whole[parts]
-    return index
-
-
-def _texts(profiles: Sequence[Profile]) -> Iterator[tuple[Profile, FieldProfile, ValueIndex]]:
-    for profile in profiles:
-        for field in profile.fields:
-            if field.reads_as == "text" and len(field.values) + bool(field.nulls) > 1:
-                yield profile, field, _index(field.values)
-
-
-def _is_clerical(field: FieldProfile) -> bool:
-    return not _CLERICAL.isdisjoint(name_keys(field.name))
-
-
-def category_phrases(profiles: Sequence[Profile]) -> Iterator[tuple[str, ...]]:
-    for _, field, index in _texts(profiles):
-        yield from index.whole if len(field.values) <= 4 * FEW and not _is_clerical(field) else ()
-
-
-def words_in_values(profiles: Sequence[Profile], words: Sequence[str]) -> frozenset[str]:
-    """Those of the words that occur in a field of categories."""
-    return frozenset(words) & {word for phrase in category_phrases(profiles) for word in phrase}
 
 
 def _spans(scan: Scan) -> Iterator[tuple[range, tuple[str, ...]]]:
@@ -174,12 +124,12 @@ def _spelled(place: _Place) -> list[str]:
         longest = max((value.lower() for value in exact if typed.startswith(value.lower())), key=len, default="")
         rivals = {value.lower() for value in exact if re.search(r"[*+#]$", value)}  # II* is not II
         return [value for value in exact if value.lower() == longest] if rivals and longest else exact
-    if len(rest) == 1 and len(word) >= 3 and place.scan.is_new(place.at.start) and rest[0] in _RESPELLED:
+    if len(rest) == 1 and len(word) >= 3 and place.scan.is_new(place.at.start) and rest[0] in RESPELLED:
         # "Penn Ave" for `Pennsylvania Ave`
-        ends = (rest[0], _RESPELLED[rest[0]])
+        ends = (rest[0], RESPELLED[rest[0]])
         full = [w for end in ends for w in index.by_word.get(end, ()) if len(w) == 2 and w[0].startswith(word)]
         return index.whole[full[0]] if len(full) == 1 and not lexicon.things.of(word) else []
-    if rest or not place.few or word in index.by_word or place.holds_names or _is_clerical(place.field):
+    if rest or not place.few or word in index.by_word or place.holds_names or is_clerical(place.field):
         return []
     singles = {whole[0]: values for whole, values in index.whole.items() if len(whole) == 1}
     alike = [
@@ -231,12 +181,12 @@ def _partial(place: _Place) -> Reading | None:
     small = any(scan.plays(edge, *SMALL) for edge in (at.start, at.stop - 1))
     numbered = scan.words[at.stop - 1].kind == "number"
     stated = place.tied_to_field or (place.beside_field and not place.holds_names)
-    if len(at) == 1 and parts[0] in _RESPELLED and not stated:
+    if len(at) == 1 and parts[0] in RESPELLED and not stated:
         return None  # "roads" are not whatever stands on a Road
     stated |= (
         any(scan.words[index].kind == "number" for index in at) and len(at) > 1 and place.few and not place.holds_names
     )  # "zone 2" for `Flood Zone 2`
-    if small or (not stated and (numbered or place.may_name_layer or place.names_layer or _is_clerical(field))):
+    if small or (not stated and (numbered or place.may_name_layer or place.names_layer or is_clerical(field))):
         return None
     if (numbered and len(at) == 1) or (not stated and all(map(place.is_plain, parts))):
         return None
@@ -265,7 +215,7 @@ def _prefixes(
     for start, word in enumerate(scan.words):
         code = word.raw.isalnum() and word.kind == "word" and not word.raw.isalpha()
         if start not in scan.taken and word.kind != "mark" and (code or scan.plays(start - 2, "starts")):
-            for profile, field, index in _texts(profiles):
+            for profile, field, index in text_fields(profiles):
                 if any(str(value).lower().startswith(word.raw.lower()) for value in field.values):
                     place = _Place(scan, range(start, start + 1), (word.key,), profile, field, index, layers, fields)
                     condition = Condition(field.name, "starts with", word.raw)
@@ -281,7 +231,7 @@ def _possible_words(scan: Scan, spans: Sequence[tuple[str, ...]]) -> set[str]:
     }
     codes = {word[:length] for word in words for length in range(3, len(word))}
     codes |= {word[0] + re.sub("[aeiou]", "", word[1:]) for word in words if word}
-    codes |= {_RESPELLED[word] for word in words if word in _RESPELLED}
+    codes |= {RESPELLED[word] for word in words if word in RESPELLED}
     return words | synonyms | codes | {"".join(parts) for parts in spans if len(parts) == 2}
 
 
@@ -296,7 +246,7 @@ def find_values(
     spans = [(at, parts) for at, parts in _spans(scan) if parts and not scan.plays(at.stop, "equals")]
     found: dict[range, list[Reading]] = {}
     said = _possible_words(scan, [parts for _, parts in spans])
-    for profile, field, index in _texts(profiles):
+    for profile, field, index in text_fields(profiles):
         if said.isdisjoint(index.by_word):
             continue
         for at, parts in (span for span in spans if len(span[1]) <= 2 or span[1][0] in index.by_word):
@@ -307,9 +257,9 @@ def find_values(
             if reading := _whole(place, values) if values else parts[0] in index.by_word and _partial(place):
                 found.setdefault(at, []).append(reading)
     for at, reading in _prefixes(scan, profiles, layers, fields):
-        found.setdefault(at, []).extend(
-            [reading] * all(r.condition.field != reading.condition.field for r in found[at])
-        )
+        same = [r for r in found.setdefault(at, []) if r.condition.field == reading.condition.field]
+        if all(r.condition.test == "contains" for r in same):
+            found[at] = [r for r in found[at] if r not in same] + [reading]
     stated = {reading.condition.field for readings in found.values() for reading in readings}
     for at, reading in find_flags(scan, profiles, layers, fields):
         if reading.condition.field not in stated:

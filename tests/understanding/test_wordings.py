@@ -1,0 +1,133 @@
+"""Kinds of wording on untidy data: the plan that fits best is the right one, and is not doubted."""
+
+import json
+
+import pytest
+
+from geoai_qgis.engine.checks.coverage import as_asked, check_coverage
+from geoai_qgis.engine.ground import ground
+from geoai_qgis.engine.guided import GuidedForm
+from geoai_qgis.engine.plans import compile_plan, load_catalogue, validate
+from geoai_qgis.protocol.answers import Answer, Finding
+from tests.support.harbour import HARBOUR
+
+
+def best(*requests):
+    """The steps for the last request as text, and the doubts about them."""
+    history, catalogue = [], load_catalogue()
+    for request in requests:
+        form = GuidedForm(request, HARBOUR, history, catalogue)
+        draft = form.read(json.dumps({"plan": form.prompt(()).schema["properties"]["plan"]["enum"][0]}))
+        program = compile_plan(validate(draft.answer, HARBOUR, catalogue), HARBOUR, catalogue)
+        findings = (*draft.findings, *check_coverage(request, HARBOUR, history, program, draft.relation))
+        history.append(Answer(request, "ok", program=program, relation=draft.relation))
+    return "; ".join(map(written, draft.answer.steps)), [f.message for f in findings if f.severity == "doubt"]
+
+
+def written(step):
+    inputs = {profile.name for profile in HARBOUR}
+    layers = [step.args[key] if step.args[key] in inputs else "it" for key in ("layer", "other") if key in step.args]
+    tests = [f"{c['field']} {c['test']} {c['value']}" for c in step.args.get("where", ())]
+    rest = [str(step.args[key]) for key in ("distance", "by", "field", "statistic", "count") if key in step.args]
+    return " ".join([step.op, *layers, *tests, *rest])
+
+
+FILTERS = {
+    "a number stored with its unit": ("streets faster than 25 mph", "filter lane_centerlines maxspeed > 25"),
+    "a unit that names the field": ("the 30mph streets", "filter lane_centerlines maxspeed = 30"),
+    "a field's words run together": ("quarters with over 2,000 residents", "filter quarters TOTALPOP > 2000"),
+    "a value without its vowels": ("gravel streets", "filter lane_centerlines surface = GRVL"),
+    "a paraphrase": ("deadly rescues", "filter call_log outcome = Fatal"),
+    "a paraphrase of the opposite": ("unlit streets", "filter lane_centerlines lit != Yes"),
+    "a flag said to be no": ("streets where lit = no", "filter lane_centerlines lit = no"),
+    "a number between field and layer": ("tier 2 rescues", "filter call_log tier = 2"),
+    "a year with no field": ("rescues before 2019", "filter call_log call_year < 2019"),
+    "a day in words": ("quarters surveyed since 3 March 2021", "filter quarters surveyed >= 2021-03-03"),
+    "the start of a code": ("rescues in HB1", "filter call_log postcode starts with HB1"),
+    "a sign that is part of a value": ("city museums of grade A+", "filter city_museums GRADE = A+"),
+    "a shortened street": ("show Const Ave", "filter lane_centerlines FULLNAME = CONSTITUTION AVE"),
+    "a size that a point states": ("city museums over 2,000 sq ft", "filter city_museums SQFT > 2000"),
+    "then for than": ("quarters smaller then a hectare", "measure quarters; filter it area_ha < 1"),
+}
+LAYERS = {
+    "water is no street name": ("buffer the water by 5 m", "buffer hydro_poly 5 m"),
+    "roads are no trail's centrelines": ("buffer the roads by 5 m", "buffer lane_centerlines 5 m"),
+    "a layer is not its own field": ("rescues in a flood zone", "by_location call_log flood_map"),
+    "both of a kind": (
+        "buffer the museums by a mile and a half",
+        "merge city_museums county_museums; buffer it 1.5 mi",
+    ),
+    "one of a kind": ("city museums within 1 km of the county ones", "near city_museums county_museums 1 km"),
+}
+PLANS = {
+    "a stem": ("dissolve quarters by managing body", "dissolve quarters MANAGER"),
+    "one field in two words": (
+        "total km of streets for each surface type",
+        "measure lane_centerlines; group it surface length_km sum",
+    ),
+    "one by one": ("count the rescues quarter by quarter", "count_in quarters call_log"),
+    "a table's field": ("quarters with more than 10 boats", "join quarters tally; filter it boats > 10"),
+    "two fields compared": (
+        "quarters where boats outnumber berths",
+        "join quarters tally; calculate it excess; filter it excess > 0",
+    ),
+    "what is taken from": (
+        "buffer the trails by 9 m and remove the result from the quarters",
+        "buffer trail_centerlines 9 m; erase quarters it",
+    ),
+    "a verb at the end": ("the quarters, with the water cut away", "erase quarters hydro_poly"),
+    "an aside about cutting": ("streets in the quarters, cut off at the boundary", "clip lane_centerlines quarters"),
+    "a share of each": (
+        "what percentage of each quarter is water",
+        "dissolve hydro_poly; intersect it quarters; measure it; "
+        "summarize_in quarters it area_m2; measure it; calculate it percent",
+    ),
+}
+FOLLOW_UPS = {
+    "none": (
+        ("count the rescues in each quarter", "which have none?"),
+        "count_in quarters call_log; filter it count = 0",
+    ),
+    "a yardstick alone": (
+        ("deadly rescues", "which are within 50 m of water?"),
+        "filter call_log outcome = Fatal; near it hydro_poly 50 m",
+    ),
+    "a further layer": (
+        ("buffer city museums by 5 m", "the county ones too"),
+        "merge city_museums county_museums; buffer it 5 m",
+    ),
+    "a contrast": (("buffer the trails by 5 m", "feet, not metres"), "buffer trail_centerlines 5 ft"),
+    "a value by its number": (
+        ("rescues in flood zone 3", "and zone 2?"),
+        "filter flood_map FLOOD_ZONE = Flood Zone 2; by_location call_log it",
+    ),
+}
+REQUESTS = FILTERS | LAYERS | PLANS
+
+
+@pytest.mark.parametrize("kind", REQUESTS)
+def test_a_request_gets_the_right_steps(kind):
+    request, steps = REQUESTS[kind]
+    assert best(request) == (steps, [])
+
+
+@pytest.mark.parametrize("kind", FOLLOW_UPS)
+def test_a_follow_up_gets_the_right_steps(kind):
+    requests, steps = FOLLOW_UPS[kind]
+    assert best(*requests) == (steps, [])
+
+
+def test_an_unknown_thing_is_not_passed_over_for_its_yardstick():
+    assert "otters" in best("otters within 50 m of the trails")[1][0]
+
+
+@pytest.mark.parametrize(
+    ("request_", "severity"),
+    [
+        ("residents of the quarters that touch the water", "note"),
+        ("how many residents live in the flood zone", "doubt"),
+    ],
+)
+def test_whole_polygons_in_a_total_are_doubted_unless_asked_for(request_, severity):
+    (finding,) = as_asked([Finding("partly_covered", "doubt", "")], ground(request_, HARBOUR))
+    assert finding.severity == severity
