@@ -117,6 +117,23 @@ def test_a_follow_up_gets_the_right_steps(kind):
     assert best(*requests) == (steps, [])
 
 
+@pytest.mark.parametrize(
+    "request_",
+    [
+        "The pilots keep asking about wrecks, so buffer the trails by 5 m",
+        "Buffer the trails by 5 m, since the board wants the most detail",
+        "Buffer the trails by 5 m. It's for Friday's meeting.",
+    ],
+)
+def test_a_reason_is_set_aside_and_said_to_be(request_):
+    assert best(request_) == ("buffer trail_centerlines 5 m", [])
+    assert ground(request_, HARBOUR).background
+
+
+def test_a_reason_that_holds_a_condition_is_read():
+    assert best("We are short of gravel streets, so buffer the streets by 5 m")[0].startswith("filter")
+
+
 def test_an_unknown_thing_is_not_passed_over_for_its_yardstick():
     assert "otters" in best("otters within 50 m of the trails")[1][0]
 

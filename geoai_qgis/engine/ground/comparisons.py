@@ -7,12 +7,26 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from geoai_qgis.engine.ground.flags import yes_value
+from geoai_qgis.engine.ground.lexicon import Lexicon
 from geoai_qgis.engine.ground.mentions import FieldMention, Filter, LayerMention, Quantity, Reading, Scan
 from geoai_qgis.engine.ground.words import name_keys
 from geoai_qgis.engine.layers.profile import FieldProfile, Profile
 from geoai_qgis.operations.units import LENGTHS
 from geoai_qgis.protocol.plans import Condition
 
+_DIMENSIONS = (
+    "height",
+    "elevation",
+    "depth",
+    "width",
+    "diameter",
+    "length",
+    "len",
+    "leng",
+    "distance",
+    "dist",
+    "radius",
+)
 _IDENTIFIERS = {"id", "num", "no", "number", "code", "nr"}
 
 
@@ -71,11 +85,17 @@ def fields_near(scan: Scan, at: range, first: int, fields: Sequence[FieldMention
     yield from (m for m in fields if first < m.at.start < at.stop)  # by its unit: "20 mph" for `speed_mph`
 
 
-def _readings(quantity: Quantity, mention: FieldMention, by_name: dict[tuple[str, str], FieldProfile]) -> list[Reading]:
+def _readings(
+    quantity: Quantity, mention: FieldMention, by_name: dict[tuple[str, str], FieldProfile], lexicon: Lexicon
+) -> list[Reading]:
     readings = []
     years = all(number == int(number) and 1000 <= number <= 2200 for number in quantity.numbers) and not quantity.unit
     for layer, name in mention.fields:
         field = by_name[layer, name]
+        if quantity.unit and not {*LENGTHS, *_DIMENSIONS} & {
+            m for key in lexicon.parts(name) for m in (key, *lexicon.units.of(key), *lexicon.properties.of(key))
+        }:
+            continue  # only some fields can hold a length
         flag = yes_value(field) is not None and max(quantity.numbers) > 1
         if is_numeric(field) and (quantity.test or in_range(field, quantity)) and not flag:
             unit = name_keys(name)[-1]
@@ -103,7 +123,9 @@ def find_comparisons(
     by_name = {(profile.name, field.name): field for profile in profiles for field in profile.fields}
     found = []
     for quantity in quantities:
-        bounded = quantity.test and "within" not in quantity.text.lower() and not scan.plays(quantity.at.stop, "from")
+        bounded = (
+            quantity.test and "within" not in quantity.text.lower() and not scan.plays(quantity.at.stop, "from", "away")
+        )
         if quantity.test == "=" and scan.plays(quantity.at.stop, "sign"):
             continue  # "tax = 2 * value" is a formula
         if quantity.role == "size" or (quantity.unit and not (bounded and quantity.unit in LENGTHS)):
@@ -118,7 +140,7 @@ def find_comparisons(
             tested = (
                 replace(quantity, test=after[0]) if after and after[0] != "size" and not quantity.test else quantity
             )
-            if readings := _readings(tested, mention, by_name):
+            if readings := _readings(tested, mention, by_name, scan.lexicon):
                 at = range(at.start, at.stop + (length if tested is not quantity else 0))
                 found.append(Filter(at, scan.text(at), tuple(readings), sure=bool(tested.test)))
                 break
@@ -147,6 +169,7 @@ def find_numbered(
     found = []
     for mention in layers:
         numbers, at, stop = [], mention.at.stop + scan.plays(mention.at.stop, "numbered"), mention.at.stop
+        first = at
         while at in bare:
             numbers.append(plain(bare[at].numbers[0]))
             at = stop = bare[at].at.stop
@@ -158,7 +181,8 @@ def find_numbered(
                 parts = set(name_keys(field.name))
                 score = bool(parts & set(name_keys(profile.name))) + 0.5 * bool(parts & _IDENTIFIERS)
                 values = [str(number) if field.type == "text" else number for number in numbers]
-                if score:
+                score = score or 0.5 * any(field.name.lower().startswith(key) for key in name_keys(profile.name))
+                if score and in_range(field, replace(bare[first], numbers=(numbers[0],))):
                     test = (
                         Condition(field.name, "in", values)
                         if len(values) > 1

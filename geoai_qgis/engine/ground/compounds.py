@@ -40,7 +40,7 @@ def _without_layer_counts(mentions: list[Mention], scan: Scan) -> list[Mention]:
 
     def counts_layers(mention: Mention) -> bool:
         two = isinstance(mention, Quantity) and mention.role == "number" and mention.numbers == (2,)
-        alone = mention.at.stop == len(scan.words) or scan.plays(mention.at.stop, "break", "comma", "layer")
+        alone = mention.at.stop == len(scan.words) or scan.plays(mention.at.stop, "break", "comma", "layer", "result")
         both = sizes.get(mention.at.stop) == 2 or (alone and scan.plays(mention.at.start - 1, "the"))
         return two and both and mention.text.isalpha() and not _ranks(scan)
 

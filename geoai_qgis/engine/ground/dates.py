@@ -65,7 +65,7 @@ def find_years(scan: Scan, profiles: Sequence[Profile], quantities: Sequence[Qua
         if quantity.unit or not said.isdigit() or not all(1500 <= number <= 2100 for number in quantity.numbers):
             continue
         timed = "time" in scan.lexicon.before_number.starting(scan.words, quantity.at.start)[1]
-        timed |= scan.plays(quantity.at.stop - 1, "onwards")
+        timed |= scan.plays(quantity.at.stop - 1, "onwards") or len(quantity.numbers) == 2
         timed |= not quantity.test and scan.plays(quantity.at.start - 1, "in", "source", "the", "last")
         readings = []
         for profile in profiles if timed else ():

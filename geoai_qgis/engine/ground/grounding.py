@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
+from functools import reduce
 from itertools import pairwise
 from typing import Any
 
+from geoai_qgis.engine.ground.asides import blanked, reasons
 from geoai_qgis.engine.ground.cues import find_cues, find_new_names
 from geoai_qgis.engine.ground.mentions import Cue, FieldMention, Mention, Quantity, Scan, Subject
 from geoai_qgis.engine.ground.quantities import find_quantities, find_units
@@ -15,6 +18,7 @@ from geoai_qgis.engine.ground.rewording import paraphrased, without_typos
 from geoai_qgis.engine.ground.scanning import find_mentions, scan_of
 from geoai_qgis.engine.ground.subjects import assemble
 from geoai_qgis.engine.ground.value_index import words_in_values
+from geoai_qgis.engine.ground.values import is_marked
 from geoai_qgis.engine.layers.profile import Profile
 from geoai_qgis.protocol.answers import Answer
 
@@ -30,6 +34,7 @@ class Grounding:
     unknown: tuple[int, ...]  # the words that nothing explains
     in_data: frozenset[str]  # those of them that occur in some value
     context: tuple[str, ...] = ()  # the layers that the conversation is about
+    background: tuple[str, ...] = ()  # clauses that only give a reason, and were not read
     units: tuple[str, ...] = ()  # of the whole conversation
     question: str = ""
 
@@ -99,6 +104,37 @@ def ground(request: str, profiles: Sequence[Profile], history: Sequence[Answer] 
 
 def read_request(request: str, profiles: Sequence[Profile], context: Collection[str] = ()) -> Grounding:
     """One request by itself. `context` names the layers that the conversation is about."""
+    grounding = _read(request, profiles, context)
+    spans = [span for span in reasons(request) if not _asks_something(grounding, span)]
+    plain = reduce(blanked, spans, request)
+    if spans and plain.strip(" .?!,") and ((rest := _read(plain, profiles, context)).subjects or context):
+        return replace(rest, background=tuple(re.sub(r"^[, ]+|, so $", "", request[slice(*span)]) for span in spans))
+    return grounding
+
+
+def _asks_something(grounding: Grounding, span: tuple[int, int]) -> bool:
+    """Does this stretch hold an order, a measure, a layer that the rest does not name, or a plain condition?"""
+    scan = grounding.scan
+    inside = {index for index, word in enumerate(scan.words) if span[0] <= word.start < span[1]}
+    elsewhere = {layer for s in grounding.subjects if s.at.start not in inside for layer in s.layers}
+    elsewhere.update(grounding.context)
+    if any(
+        cue.at.start in inside and cue.firm and {"count", "mean", "centroid", "buffer"} & set(cue.intents)
+        for cue in grounding.cues
+    ):
+        return True
+    if any(q.at.start in inside and (q.unit or q.test) for q in grounding.quantities):
+        return True
+    for subject in (subject for subject in grounding.subjects if not inside.isdisjoint(subject.at)):
+        repeated = not elsewhere.isdisjoint(subject.layers)
+        filters = [f for f in subject.filters if f.at.start in inside and f.readings[0].condition.test != "during"]
+        named = subject.head and subject.head.sure and subject.head.at.start in inside
+        if (named and not repeated) or any(repeated or subject.head or is_marked(scan, f.at) for f in filters):
+            return True
+    return False
+
+
+def _read(request: str, profiles: Sequence[Profile], context: Collection[str]) -> Grounding:
     scan = scan_of(request)
     scan = scan_of(request, paraphrased(scan, profiles))
     new_names = find_new_names(scan)

@@ -16,6 +16,7 @@ def contracts(short: str, word: str) -> bool:
         return False
     bare = not set(short[1:]) & set("aeiou") and short[1] in re.sub("[aeiou]", "", word[1:])[:1]
     close = len(short) >= 6 and short[:3] == word[:3] and short[-1] == word[-1]
+    close |= len(short) >= 4 and short[:3] == word[:3] and not set(short[3:]) & set("aeiou")  # SUPV
     return (bare or close) and bool(re.match(".*".join(map(re.escape, short)), word))
 
 

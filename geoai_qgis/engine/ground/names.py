@@ -10,7 +10,7 @@ from itertools import pairwise
 from geoai_qgis.engine.ground.lexicon import Lexicon
 from geoai_qgis.engine.ground.likeness import PART, SAME, likeness
 from geoai_qgis.engine.ground.mentions import FieldMention, LayerMention, Scan
-from geoai_qgis.engine.ground.words import key_of, name_keys
+from geoai_qgis.engine.ground.words import are_kin, key_of, name_keys
 from geoai_qgis.engine.layers.profile import Profile
 
 _INSTITUTIONS = {"school", "college", "daycare", "hospital", "police", "fire", "library", "church", "museum"}
@@ -46,7 +46,15 @@ def _runs(scan: Scan, name: str) -> Iterator[tuple[range, dict[str, float]]]:
                 scores = {
                     part: likeness(word.key, part, scan.lexicon) for part in reversed(parts) if part not in matched
                 }
-                best = max(scores, key=lambda part: (scores[part], part not in _CENTRELINES), default="")
+                if (
+                    sum(bool(scan.lexicon.things.of(part)) for part in parts) > 1
+                ):  # of roads, unless it says of what else
+                    scores = {
+                        part: score for part, score in scores.items() if part not in _CENTRELINES or score == SAME
+                    }
+                if word.key == "no" == parts[-1]:  # PERMIT_NO is a number
+                    scores.pop("no" * (not matched), None)
+                best = max(scores, key=lambda part: (scores[part], part not in scan.lexicon.common), default="")
                 found = {best: scores[best]} if best and scores[best] else {}
             if not found or not matched.keys().isdisjoint(found):
                 break
@@ -82,11 +90,11 @@ def find_layers(scan: Scan, profiles: Sequence[Profile]) -> list[LayerMention]:
     for profile in profiles:
         title = titles.get(profile.selection_of, profile.title)
         telling = _telling(title, scan.lexicon)
-        if sum(name_keys(other)[-1:] == name_keys(title)[-1:] for other in set(titles.values())) > 1:
+        if any(are_kin(title, other) for other in titles.values()):
             # `city_parks` beside `state_parks` is told apart by a word that otherwise says nothing.
             telling = [p for p in name_keys(title) if p in telling or "qualifier" in scan.lexicon.grammar.of(p)]
         nouns = [part for part in telling if scan.lexicon.things.of(part)] or telling[-1:]
-        nouns = [part for part in nouns if part not in _CENTRELINES] or nouns  # of roads, unless it says of what else
+        nouns = [part for part in nouns if part not in _CENTRELINES] or nouns
         for at, matched in _runs(scan, title):
             hits = [matched[part] for part in telling if part in matched]
             whole = len(hits) == len(telling) and min(hits, default=0) == SAME
@@ -137,6 +145,13 @@ def _by_other_signs(scan: Scan, profiles: Sequence[Profile], found: Sequence[Lay
         if scan.plays(index, "table") and index - 1 not in covered and named.isdisjoint(tables):
             if scan.plays(index - 1, "the") or (scan.is_new(index - 1) and scan.plays(index - 2, "the")):
                 at, layers = range(index - scan.is_new(index - 1), index + 1), tables  # "the population table"
+        elif len(initials := word.raw.removesuffix("s").lower()) > 1 and word.raw[:2].isupper():
+            layers = tuple(
+                p.name
+                for p in profiles
+                if "".join(key[0] for key in name_keys(p.title)).startswith(initials)
+                and len(name_keys(p.title)) <= len(initials) + 1
+            )
         elif not scan.is_idle(index) and not scan.plays(index - 1, "grouped"):
             layers = tuple(p.name for p in profiles if not p.selection_of and _holds(p, word.key, scan.lexicon))
         if layers and (len(layers) == 1 or len(at) > 1):

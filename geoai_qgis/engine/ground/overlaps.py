@@ -6,80 +6,88 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from geoai_qgis.engine.ground.flags import is_flag
-from geoai_qgis.engine.ground.mentions import Cue, FieldMention, Filter, LayerMention, Mention, Quantity, Scan
-from geoai_qgis.engine.ground.words import name_keys
+from geoai_qgis.engine.ground.mentions import Cue, FieldMention, Filter, LayerMention, Mention, Scan
+from geoai_qgis.engine.ground.words import are_kin
 
 
 def _overlap(one: range, other: range) -> bool:
     return one.start < other.stop and other.start < one.stop
 
 
-def _rank(scan: Scan, mention: Mention, candidates: Sequence[Mention], in_play: Collection[str]) -> tuple[float, float]:
+Rank = tuple[int, float]
+
+
+class _Contest:
     """Longer mentions win, and among equally long ones the surer kind."""
-    length = len(mention.at)
-    if isinstance(mention, LayerMention):
-        # A layer of roads may well have a field called `street`.
-        its_field = any(
-            isinstance(c, FieldMention) and c.at == mention.at and c.fields[0][0] in mention.layers for c in candidates
-        )
-        alone = sum(isinstance(c, LayerMention) and c.layers == mention.layers for c in candidates) == 1
-        sibling = any(name_keys(a)[-1] == name_keys(b)[-1] for a in mention.layers for b in in_play if a != b)
-        if sibling and not mention.sure:
+
+    def __init__(self, scan: Scan, candidates: Sequence[Mention], context: Collection[str]) -> None:
+        self.scan = scan
+        self.layers = [c for c in candidates if isinstance(c, LayerMention)]
+        self.fields = [c for c in candidates if isinstance(c, FieldMention)]
+        self.in_play = {*context, *(layer for mention in self.layers for layer in mention.layers)}
+
+    def rank(self, mention: Mention) -> Rank:
+        if isinstance(mention, LayerMention):
+            return self._of_layer(mention)
+        if isinstance(mention, FieldMention):
+            return self._of_field(mention)
+        if isinstance(mention, Filter):
+            return self._of_filter(mention)
+        if isinstance(mention, Cue):  # "minutes" may be what a field holds
+            return len(mention.at), 1.2 if "unsupported" in mention.intents else 2.8
+        return len(mention.at), 1
+
+    def _at_hand(self, mention: FieldMention) -> bool:
+        return any(layer in self.in_play for layer, _ in mention.fields)
+
+    def _of_layer(self, mention: LayerMention) -> Rank:
+        length, namesakes = len(mention.at), [field for field in self.fields if field.at == mention.at]
+        if not mention.sure and any(are_kin(a, b) for a in mention.layers for b in self.in_play):
             return length, 3.6  # "the county ones", beside `city_libraries`, are `county_libraries`
-        grouping = scan.plays(mention.at.start - 1, "grouped") and any(
-            isinstance(c, FieldMention) and c.at == mention.at and c.sure for c in candidates
-        )
-        its_field &= not grouping
-        return length, 5 if mention.whole else 4 if mention.sure else 3.2 if its_field and alone else 2.5
-    if isinstance(mention, FieldMention):
-        at_hand = any(layer in in_play for layer, _ in mention.fields)
-        generic = scan.plays(mention.at.stop - 1, "generic")
-        own = any(
-            isinstance(c, LayerMention) and c.at.start == mention.at.start and mention.fields[0][0] in c.layers
-            for c in candidates
-        )
-        spelled = (
-            "_" in mention.text
-            or scan.plays(mention.at.start - 1, "by")
-            or scan.plays(mention.at.stop, "equals", "field")
-        )
+        if mention.whole or mention.sure:
+            return length, 5 if mention.whole else 4
+        # A layer of roads may well have a field called `street`.
+        its_field = any(field.fields[0][0] in mention.layers for field in namesakes)
+        grouping = self.scan.plays(mention.at.start - 1, "grouped") and any(field.sure for field in namesakes)
+        alone = sum(other.layers == mention.layers for other in self.layers) == 1
+        return length, 3.2 if its_field and alone and not grouping else 2.5
+
+    def _of_field(self, mention: FieldMention) -> Rank:
+        scan, at, length = self.scan, mention.at, len(mention.at)
+        rivals = [layer for layer in self.layers if _overlap(layer.at, at)]
+        generic = scan.plays(at.stop - 1, "generic")
+        own = any(layer.at.start == at.start and mention.fields[0][0] in layer.layers for layer in rivals)
+        spelled = "_" in mention.text or scan.plays(at.start - 1, "by") or scan.plays(at.stop, "equals", "field")
         if own and generic and length > 1 and not spelled:
             return 1, 2  # "a flood zone" is one of the layer's features, although it has a field `FLOOD_ZONE`
-        rivals = (c for c in candidates if isinstance(c, LayerMention) and _overlap(c.at, mention.at))
-        if not mention.sure and any(c.sure or len(c.at) > 1 or c.at.stop == mention.at.stop or generic for c in rivals):
+        if not mention.sure and any(c.sure or len(c.at) > 1 or c.at.stop == at.stop or generic for c in rivals):
             length = 1  # loose likenesses do not add up to beat a layer's own name
-        return length, (3 if mention.sure else 2) - (0 if at_hand else 0.7)
-    if isinstance(mention, Cue):
-        return length, 1.2 if "unsupported" in mention.intents else 2.8  # "minutes" may be what a field holds
-    if isinstance(mention, Quantity):
-        return length, 1
-    assert isinstance(mention, Filter)  # nosec B101: narrows the type
-    best = mention.readings[0]
-    own = [c for c in candidates if isinstance(c, LayerMention) and _overlap(c.at, mention.at)]
-    if best.condition.test == "blank" and any(c.sure for c in own):
-        return 0, 0  # "with no school" is about the layer, although some field is called `school`
-    if any(best.layer in c.layers and not c.whole for c in own) and best.score >= 1:
-        return length, 4.5  # "hospitals", in a layer called `schools_and_hospitals`
-    if not mention.sure and isinstance(best.condition.value, int | float) and best.layer not in in_play:
-        return length, 2.1  # "100-year" is no year of some layer that the request does not name
-    at_hand = any(
-        isinstance(c, FieldMention) and c.at == mention.at and any(layer in in_play for layer, _ in c.fields)
-        for c in candidates
-    )
-    if at_hand and all(reading.layer not in in_play for reading in mention.readings):
-        return length, 1.9  # a field of a layer in play, before a value of one that is not
-    namesake = any(isinstance(c, FieldMention) and c.sure and c.at == mention.at for c in candidates)
-    describes = any(isinstance(c, LayerMention) and c.at.start == mention.at.stop for c in candidates)
-    if namesake and best.named and not describes and (at_hand or best.layer not in in_play):
-        return length, 2.25  # "by lanes" is about the field, although some value is `lane`
-    return length, 3.5 if best.score >= 0.9 else 2.6 if mention.sure or best.named else 2.2
+        return length, (3 if mention.sure else 2) - (0 if self._at_hand(mention) else 0.7)
+
+    def _of_filter(self, mention: Filter) -> Rank:
+        length, best = len(mention.at), mention.readings[0]
+        rivals = [layer for layer in self.layers if _overlap(layer.at, mention.at)]
+        if best.condition.test == "blank" and any(layer.sure for layer in rivals):
+            return 0, 0  # "with no school" is about the layer, although some field is called `school`
+        if any(best.layer in layer.layers and not layer.whole for layer in rivals) and best.score >= 1:
+            return length, 4.5  # "hospitals", in a layer called `schools_and_hospitals`
+        if not mention.sure and isinstance(best.condition.value, int | float) and best.layer not in self.in_play:
+            return length, 2.1  # "100-year" is no year of some layer that the request does not name
+        namesakes = [field for field in self.fields if field.at == mention.at]
+        at_hand = any(map(self._at_hand, namesakes))
+        if at_hand and all(reading.layer not in self.in_play for reading in mention.readings):
+            return length, 1.9  # a field of a layer in play goes before a value of one that is not
+        describes = any(layer.at.start == mention.at.stop for layer in self.layers)
+        outright = any(field.sure for field in namesakes) and (at_hand or best.layer not in self.in_play)
+        if outright and best.named and not describes:
+            return length, 2.25  # "by lanes" is about the field, although some value is `lane`
+        return length, 3.5 if best.score >= 0.9 else 2.6 if mention.sure or best.named else 2.2
 
 
 def settle(scan: Scan, candidates: Sequence[Mention], context: Collection[str]) -> list[Mention]:
     """The winners in reading order, their words marked as taken. Cues compete, but are left to be found again."""
-    in_play = {*context, *(layer for c in candidates if isinstance(c, LayerMention) for layer in c.layers)}
     winners: list[Mention] = []
-    for mention in sorted(candidates, key=lambda m: _rank(scan, m, candidates, in_play), reverse=True):
+    for mention in sorted(candidates, key=_Contest(scan, candidates, context).rank, reverse=True):
         rivals = [winner for winner in winners if _overlap(winner.at, mention.at)]
         if not rivals:
             winners.append(mention)

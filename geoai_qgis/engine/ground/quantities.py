@@ -136,7 +136,9 @@ def _compared(scan: Scan, quantity: Quantity) -> Quantity:
     test = next((meaning for meaning in meanings if meaning in OPPOSITE or meaning == "between"), "")
     if test in OPPOSITE and before and scan.plays(start - 1, "not", "no"):
         test, start = OPPOSITE[test], start - 1
-    if quantity.unit in AREAS or (quantity.unit in LENGTHS and "size" in meanings):
+    if quantity.unit in AREAS or (
+        quantity.unit in LENGTHS and "size" in meanings and not scan.plays(stop, "away", "source")
+    ):
         role = "size" if test else "number"
     else:
         role = "distance" if quantity.unit in LENGTHS else "threshold" if test else "number"

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
+from geoai_qgis.engine.ground.asides import without_remarks
 from geoai_qgis.engine.ground.comparisons import (
     find_blanks,
     find_comparisons,
@@ -26,23 +26,9 @@ from geoai_qgis.engine.ground.words import Word, split
 from geoai_qgis.engine.layers.profile import Profile
 from geoai_qgis.operations.units import LENGTHS
 
-#: Such an aside changes nothing: blanks and no-data values are left out anyway.
-_ASIDE = re.compile(
-    r"(?i)(?<=[,(]) ?(?:but |and )?(?:ignor|skip|exclud|omit|leav)[^,.;)]*?"
-    r"(?:-9999|unknown|unrated|missing|blank|null|no.?data)[^,.;)]*"
-)
-
-
-#: Both only say that features are cut, and not kept whole.
-_CUT = re.compile(
-    r"(?i)\b(?:cut|trim|clip|chop|crop)\w* (?:away |off |out )?"
-    r"(?:the rest|everything else|at (?:[\w']+ ){1,3}(?:border|boundary|boundaries|edge|limit)s?)\b"
-)
-
 
 def scan_of(request: str, words: tuple[Word, ...] = ()) -> Scan:
-    plainer = _CUT.sub(lambda cut: "parts".ljust(len(cut[0])), request)
-    words = words or split(_ASIDE.sub(lambda aside: " " * len(aside[0]), plainer))
+    words = words or split(without_remarks(request))
     literal = {index for index, word in enumerate(words) if word.kind in ("file", "crs")}
     return Scan(request, words, lexicon_for(words), literal)
 

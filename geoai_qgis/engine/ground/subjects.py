@@ -262,11 +262,15 @@ def _aimed(scan: Scan, quantity: Quantity, subjects: Sequence[Subject]) -> Quant
         return quantity
     for subject in subjects[1:] if not quantity.test else ():  # "... and buffer the lakes by 50 m"
         verb = subject.at.start - 1 - scan.plays(subject.at.start - 1, "the")
-        if subject.at.stop == quantity.at.start - 1 and "buffer" in scan.lexicon.cues.of(scan.words[verb].key):
+        if scan.only(subject.at.stop, quantity.at.start, "grouped") and "buffer" in scan.lexicon.cues.of(
+            scan.words[verb].key
+        ):
             return replace(quantity, target=subject.at.start)
     if following is None:
         return quantity
     between = range(quantity.at.stop, following.at.start)
+    if not between and "buffer" in scan.lexicon.cues.starting(scan.words, following.at.stop)[1]:  # "a 50 m lake buffer"
+        return replace(quantity, target=following.at.start)
     broken = any(scan.plays(index, "break", "comma", "and", "link") or index in scan.taken for index in between)
     if broken or len(between) > 5 or not any(scan.plays(index, "from") for index in between):
         return quantity

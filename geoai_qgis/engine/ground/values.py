@@ -99,6 +99,10 @@ class _Place:
         return any(mention.sure and self.at.stop - 1 in mention.at for mention in self.layers)
 
     @property
+    def names_something(self) -> bool:
+        return self.may_name_layer or any(mention.sure and mention.at == self.at for mention in self.fields)
+
+    @property
     def may_name_layer(self) -> bool:
         return any(set(self.at) <= set(mention.at) for mention in self.layers)
 
@@ -135,7 +139,9 @@ def _spelled(place: _Place) -> list[str]:
     alike = [
         values
         for key, values in singles.items()
-        if len(key) > 3 and lexicon.alike(word, key) and (lexicon.properties.of(word) or not place.may_name_layer)
+        if len(key) > 3
+        and (word == f"{key}ly" or lexicon.alike(word, key))
+        and (lexicon.properties.of(word) or not place.names_something)
     ]
     if word in lexicon.common or len(alike) == 1:
         return alike[0] if len(alike) == 1 else []

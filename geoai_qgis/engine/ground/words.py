@@ -17,7 +17,7 @@ _TOKEN = re.compile(
       | (?P<number>(?:(?<![\w.-])-)?(?:\d{4}-\d\d-\d\d|\d+/\d+(?![\d/])|\d{1,3}(?:[ \u00a0\u202f']\d{3})+(?!\d)
             |\d+(?:st|nd|rd|th)\b|\d+(?:[.,]\d+)*|(?<!\w)\.\d+|[½¼¾]))
       | (?P<word>km/h\b|w/(?:in|o)\b|\bw/|(?<=\d)['′](?!\w)|[^\W\d]\w*(?:['’](?:t|s|d|m|re|ll|ve)\b)?)
-      | (?P<mark>(?<=\s)-(?=\s)|[-=]+>|→|[<>!=]=|<>|[<>=≥≤,;:.?!()%+*/&])""",
+      | (?P<mark>(?<=\s)-(?=\s)|[-=]+>|→|[<>!=]=|<>|[<>=≥≤,;:.?!()%+*/&\#])""",
     re.VERBOSE | re.IGNORECASE,
 )
 _SHORTHAND = {"km/h": "kmh", "w/": "with", "w/in": "within", "w/o": "without", "'": "ft", "′": "ft"}
@@ -61,6 +61,14 @@ def stem_of(key: str) -> str:
     """What "managing", "manager" and "management" share. A bare stem stays apart: parking is no park."""
     stem = re.sub(r"(?:ing|ed|er|or|ment|ation|ion|al|ance|ship)$", "", key)
     return f"{stem.rstrip('e')}-" if 4 <= len(stem) < len(key) else key
+
+
+def are_kin(one: str, other: str) -> bool:
+    """Are they names for one kind of thing, as `city_parks` and `state_parks` are, or `wells_old` and `wells_new`?"""
+    first, second = name_keys(one), name_keys(other)
+    if one == other or not (first and second) or any(key.isdigit() for key in {*first} ^ {*second}):
+        return False
+    return first[-1] == second[-1] or (first[0] == second[0] and fold(one).startswith(f"{first[0]}s"))
 
 
 def split(text: str) -> tuple[Word, ...]:

@@ -102,6 +102,8 @@ def _cue_weight(cue: Cue, grounding: Grounding) -> float:
             return LIKELY
     if "total" in cue.intents and (len(cue.at) > 1 or "amount" in cue.intents) and not grounding.cue("each", "nearest"):
         return LIKELY
+    if "parts" in cue.intents and scan.plays(cue.at.start, "ground") and not scan.plays(cue.at.start, "size"):
+        return 2 * FAINT  # "the land within 1 km" asks for no whole features
     return 0 if _WEIGHTLESS.issuperset(cue.intents) else FAINT
 
 
@@ -168,6 +170,8 @@ def _back_references(grounding: Grounding) -> Iterator[tuple[Cue, float]]:
             yield cue, LIKELY
         elif "back" in cue.intents and governed and len(heads) == 1 and not any(verb < at for verb in verbs):
             yield cue, ESSENTIAL  # "wells within 50 m of them"
+        elif "back" in cue.intents and scan.plays(at, "earlier"):
+            yield cue, weight
         elif "back" in cue.intents and scan.plays(at, "last") and at == len(scan.words) - 1 and len(heads) == 1:
             yield cue, weight  # "dry wells only"
         elif "back" in cue.intents and at < min(heads, default=len(scan.words)):

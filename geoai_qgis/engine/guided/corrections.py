@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from geoai_qgis.engine.ground.comparisons import comparison, plain
 from geoai_qgis.engine.ground.mentions import OPPOSITE, Mention, Quantity
-from geoai_qgis.engine.ground.words import name_keys
+from geoai_qgis.engine.ground.words import are_kin
 from geoai_qgis.engine.guided.clues import AGAINST, STEP, UNCUED, UNUSUAL, Clues, bare_comparisons, position_of
 from geoai_qgis.engine.guided.edits import Steps, conditions_in, redirected, renamed, with_args, with_condition
 from geoai_qgis.engine.guided.operands import Operand, Operands
@@ -136,9 +136,7 @@ def _other_layer(
     unlike &= len(_sources(steps, builder)) > 1 or not clues.cued("instead")
     replaced = [subject for subject in clues.grounding.subjects if subject.at.start >= clues.grounding.replaced_from]
     cost = (UNCUED + 0.3 * (source == _sources(steps, builder)[0])) * unlike
-    kin = [
-        name for name in _sources(steps, builder) if name_keys(name)[-1] in {name_keys(x)[-1] for x in operand.layers}
-    ]
+    kin = [name for name in _sources(steps, builder) if any(are_kin(name, layer) for layer in operand.layers)]
     cost += STEP * bool(kin and source not in kin)  # `local_parks` takes the place of `state_parks`
     cost += AGAINST * any(source not in subject.layers for subject in replaced)
     sentence = _CHANGE.format(old=source.replace("_", " "), new=operand.text)

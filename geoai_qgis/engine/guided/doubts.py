@@ -59,6 +59,8 @@ def _may_matter(index: int, clues: Clues) -> bool:
 
 def _guesses(option: Option, menu: Menu) -> Iterator[Finding]:
     grounding = menu.clues.grounding
+    for words in grounding.background:
+        yield Finding("background", "note", tr("“{words}” was read as background, and not used.", words=words))
     for subject in grounding.subjects:
         head = subject.head
         alike = head is None or head.sure or any(fold(head.text)[:5] in fold(layer) for layer in subject.layers)

@@ -102,8 +102,19 @@ def _sense(phrase: Phrase, context: Context, quantity: Quantity | None) -> tuple
     verbs = [
         cue for cue in verbs if phrase.cuts or not (other and other.subject) or cue.at.start < other.subject.at.start
     ]
-    turned = sorted(clues.negations - context.used)[:1] or {cue.at.start for cue in verbs} - context.used
+    turned = [at for at in sorted(clues.negations - context.used) if _reaches(at, context)][:1] or {
+        cue.at.start for cue in verbs
+    } - context.used
     return set(turned), not turned
+
+
+def _reaches(negation: int, context: Context) -> bool:
+    """A negation has no hold on a relation in another sentence."""
+    subjects = [operand.subject for operand in (context.layer, context.other) if operand and operand.subject]
+    if len(subjects) < 2:
+        return True
+    scan, last = context.clues.grounding.scan, max(subject.at.start for subject in subjects)
+    return not any(scan.words[index].key in ".?!" for index in range(min(negation, last), max(negation, last)))
 
 
 def _distance(phrase: Phrase, context: Context, quantity: Quantity) -> float:

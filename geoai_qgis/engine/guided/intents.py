@@ -64,11 +64,28 @@ def _in_context(cue: Cue, grounding: Grounding) -> Cue:
     a_field = any(m.at == cue.at and m.sure and m.fields[0][0] in grounding.layers for m in grounding.field_mentions)
     if a_field and scan.plays(cue.at.start - 1, "by") and not cue.firm and not scan.plays(cue.at.start, "size"):
         return replace(cue, intents=())  # "by surface"
+    if (
+        {"erase", "discard"} & set(cue.intents)
+        and "buffer" in cue.intents
+        and scan.plays(cue.at.start - 1, "the", "one", "pronoun")
+    ):
+        return replace(cue, intents=("buffer",), firm=False)  # "that strip"
+    if "few" in cue.intents and grounding.cue("sort") and any(q.at.start == cue.at.stop for q in quantities):
+        return replace(
+            cue, intents=("min" if grounding.cue("ascending") else "max",)
+        )  # "sort ... and keep the first 5"
     if "each" in cue.intents and not _distributes(cue, grounding):
         return replace(cue, intents=())
     if "color" in cue.intents and quantities and not any(scan.plays(i, "grouped") for i in range(len(scan.words))):
         return replace(cue, intents=("buffer",), firm=False)  # "shade everything within 50 m"
     distance = next((q for q in quantities if q.role == "distance" and q.at.stop == cue.at.start), None)
+    stops = {s.at.start: s.at.stop for s in grounding.subjects}
+    if (
+        "buffer" in cue.intents
+        and len(stops) > 1
+        and any(q.target == q.at.stop and stops[q.at.stop] == cue.at.start for q in quantities)
+    ):
+        return replace(cue, firm=False)  # "outside a 50 m lake buffer"
     if "buffer" in cue.intents and distance:  # "a 50 m strip" is a noun; "within a 50 m buffer of" needs no buffer
         firm = cue.firm and cue.intents[0] == "buffer" and not distance.test
         return replace(cue, intents=("buffer", "rings"), firm=firm)

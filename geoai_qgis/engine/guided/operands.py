@@ -11,7 +11,7 @@ from typing import Any
 from geoai_qgis.engine.ground.comparisons import comparison
 from geoai_qgis.engine.ground.mentions import Filter, Subject
 from geoai_qgis.engine.ground.subjects import negate
-from geoai_qgis.engine.ground.words import fold, name_keys
+from geoai_qgis.engine.ground.words import are_kin, fold
 from geoai_qgis.engine.guided.clues import Clues, position_of
 from geoai_qgis.engine.layers.profile import Profile
 from geoai_qgis.engine.plans import shape_of
@@ -136,8 +136,10 @@ class Operands:
             yield replace(options[0], cost=1.2 * echo + 2.0 * table_filter)
             return
         # "schools" is both `public_schools` and `private_schools`; `parcels_2019` and `parcels_2020` are a choice.
-        kinds = {(name_keys(layer)[-1], self.shapes[layer].geometry) for layer in subject.layers}
-        merged = options[0] if options and subject.head and len(kinds) == 1 else None
+        kin = all(
+            are_kin(a, b) and self.shapes[a].geometry == self.shapes[b].geometry for a, b in pairwise(subject.layers)
+        )
+        merged = options[0] if options and subject.head and kin else None
         for option in options[1:]:
             merged = self.together(merged, option, option.text) if merged else None
         yield from [merged] if merged else []

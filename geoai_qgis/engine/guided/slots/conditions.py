@@ -54,7 +54,8 @@ def threshold(context: Context) -> Iterator[Fill]:
                 quantity.text,
                 [encode(comparison(layer.added, quantity, scale))],
                 used_by(quantity),
-                (0 if quantity.test else 0.8) + UNUSUAL * any(scan.plays(index, "unit") for index in quantity.at),
+                (0 if quantity.test or scan.plays(quantity.at.start - 1, "is", "has") else 0.8)
+                + UNUSUAL * any(scan.plays(index, "unit") for index in quantity.at),
             )
         elif quantity.role == "threshold":
             year = all(1000 <= number <= 2200 for number in quantity.numbers)

@@ -117,7 +117,9 @@ def operand_of_formula(context: Context) -> Iterator[Fill]:
                 fill.text, quoted(fill.value), fill.uses, 0.5 * (max(fill.uses) < min(signs) if signs else first)
             )
     counting = {mention.at.start - 1 for mention in context.clues.fields}  # "per 1,000 residents"
-    yield from (Fill(f.text, str(f.value), f.uses) for f in numbers(context, None) if counting.isdisjoint(f.uses))
+    yield from (
+        Fill(f.text, str(f.value), f.uses) for f in numbers(context, None) if counting.isdisjoint(f.uses) and f.value
+    )
 
 
 def formula(context: Context) -> Iterator[Fill]:
