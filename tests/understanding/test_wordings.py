@@ -77,6 +77,10 @@ PLANS = {
     ),
     "a verb at the end": ("the quarters, with the water cut away", "erase quarters hydro_poly"),
     "an aside about cutting": ("streets in the quarters, cut off at the boundary", "clip lane_centerlines quarters"),
+    "a question that names its answer last": (
+        "Along the trails, which rescues are within 5 m?",
+        "near call_log trail_centerlines 5 m",
+    ),
     "a share of each": (
         "what percentage of each quarter is water",
         "dissolve hydro_poly; intersect it quarters; measure it; "
@@ -131,7 +135,7 @@ def test_a_reason_is_set_aside_and_said_to_be(request_):
 
 
 def test_a_reason_that_holds_a_condition_is_read():
-    assert best("We are short of gravel streets, so buffer the streets by 5 m")[0].startswith("filter")
+    assert "surface = GRVL" in best("We are short of gravel streets, so buffer the streets by 5 m")[0]
 
 
 def test_an_unknown_thing_is_not_passed_over_for_its_yardstick():

@@ -181,6 +181,7 @@ def find_numbered(
                 parts = set(name_keys(field.name))
                 score = bool(parts & set(name_keys(profile.name))) + 0.5 * bool(parts & _IDENTIFIERS)
                 values = [str(number) if field.type == "text" else number for number in numbers]
+                score += 2 * (name_keys(field.name)[:1] == (scan.words[mention.at.stop - 1].key,))
                 score = score or 0.5 * any(field.name.lower().startswith(key) for key in name_keys(profile.name))
                 if score and in_range(field, replace(bare[first], numbers=(numbers[0],))):
                     test = (

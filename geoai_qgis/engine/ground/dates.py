@@ -66,7 +66,7 @@ def find_years(scan: Scan, profiles: Sequence[Profile], quantities: Sequence[Qua
             continue
         timed = "time" in scan.lexicon.before_number.starting(scan.words, quantity.at.start)[1]
         timed |= scan.plays(quantity.at.stop - 1, "onwards") or len(quantity.numbers) == 2
-        timed |= not quantity.test and scan.plays(quantity.at.start - 1, "in", "source", "the", "last")
+        timed |= not quantity.test and scan.plays(quantity.at.start - 1, "in", "source", "the", "last", "during")
         readings = []
         for profile in profiles if timed else ():
             fields = [field for field in profile.fields if _tells_when(field, scan)]

@@ -11,6 +11,7 @@ from typing import Any
 
 from geoai_qgis.engine.ground.words import Word, key_of, name_keys, split
 
+_PLACES = ("area", "site", "zone", "well", "stop", "line", "point", "school", "park", "road", "station")
 LANGUAGES = Path(__file__).with_name("languages")
 
 
@@ -76,7 +77,11 @@ class Lexicon:
             return bool(self.things.of(key) or self.properties.of(key) or self.units.of(key))
 
         splits = ((key_of(part[:at]), part[at:]) for at in range(3, len(part) - 2) if not listed(part))
-        return next((pair for pair in splits if all(map(listed, pair)) and part not in self.common), (part,))
+        pairs = (
+            (first, last) for first, last in splits
+            if (listed(first) and listed(last)) or (len(first) > 4 and last in _PLACES)
+        )  # fmt: skip
+        return (part,) if part in self.common else next(pairs, (part,))
 
     def plays(self, word: Word, *roles: str) -> bool:
         return any(role in roles for role in (("comma",) if word.key == "," else self.grammar.of(word.key)))

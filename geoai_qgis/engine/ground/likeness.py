@@ -35,5 +35,6 @@ def likeness(word: str, part: str, lexicon: Lexicon) -> float:
         return 0.0
     a_word = part in lexicon.common or lexicon.things.of(part)
     shortened = len(part) >= 3 and word.startswith(part) and not a_word
-    compound = (len(word) >= 3 and part.startswith(word)) or (len(word) >= 4 and part.endswith(word))
+    clash = len(word) == 3 and lexicon.things.of(word) and lexicon.things.of(part)  # a bus is no bushfire
+    compound = (len(word) >= 3 and part.startswith(word) and not clash) or (len(word) >= 4 and part.endswith(word))
     return PART if shortened or compound or contracts(part, word) else 0.0

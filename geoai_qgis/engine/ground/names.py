@@ -10,7 +10,7 @@ from itertools import pairwise
 from geoai_qgis.engine.ground.lexicon import Lexicon
 from geoai_qgis.engine.ground.likeness import PART, SAME, likeness
 from geoai_qgis.engine.ground.mentions import FieldMention, LayerMention, Scan
-from geoai_qgis.engine.ground.words import are_kin, key_of, name_keys
+from geoai_qgis.engine.ground.words import are_kin, name_keys
 from geoai_qgis.engine.layers.profile import Profile
 
 _INSTITUTIONS = {"school", "college", "daycare", "hospital", "police", "fire", "library", "church", "museum"}
@@ -77,7 +77,7 @@ def _spelled_out(scan: Scan, start: int, parts: Sequence[str]) -> str:
 def _telling(name: str, lexicon: Lexicon) -> list[str]:
     """The words of a name that say what it holds."""
     parts = lexicon.parts(name)
-    plurals = {key_of(word) for word in re.findall(r"[A-Za-z][a-z]+s\b|[A-Z]+S\b", name.replace("_", " "))}
+    plurals = {lexicon.parts(word)[-1] for word in re.findall(r"[A-Za-z][a-z]+s\b|[A-Z]+S\b", name.replace("_", " "))}
     nouns = {part for part in plurals if "generic" not in lexicon.grammar.of(part)}  # "wells" is no adverb
     words = [part for part in parts if (len(part) > 2 or lexicon.things.of(part)) and not part.isdigit()]
     return [part for part in words if part not in lexicon.common or part in nouns] or list(parts)

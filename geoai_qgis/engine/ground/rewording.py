@@ -37,7 +37,7 @@ def paraphrased(scan: Scan, profiles: Sequence[Profile]) -> tuple[Word, ...]:
 
     def used(text: str) -> bool:
         wanted = keys(text.removeprefix("not "))
-        return f" {' '.join(wanted)} " in data or any(set(wanted) <= set(name_keys(p.title)) for p in profiles)
+        return f" {' '.join(wanted)} " in data or any(set(wanted) <= set(scan.lexicon.parts(p.title)) for p in profiles)
 
     result: list[Word] = []
     index = 0
@@ -91,6 +91,6 @@ def without_typos(scan: Scan, profiles: Sequence[Profile]) -> tuple[Word, ...]:
 
 
 def _closest(key: str, words: Collection[str]) -> str:
-    near = sorted(other for other in words if other[0] == key[0] and abs(len(other) - len(key)) <= 1)
+    near = sorted(other for other in words if other[0] == key[0] and len(other) > 3 and abs(len(other) - len(key)) <= 1)
     close = [other for other in near if sorted(other) == sorted(key)] or difflib.get_close_matches(key, near, 1, 0.85)
     return close[0] if close else ""

@@ -114,6 +114,7 @@ class _Assembly:
         compared = [quantity.at.stop for quantity in quantities if quantity.test]
         # In "over 1 km away from", the comparison has already said which side is meant.
         self.outside = {cue.at.start for cue in cues if "outside" in cue.intents} - set(compared)
+        self.has_distance = any(quantity.role == "distance" for quantity in quantities)
         self.verbs = [cue.at.start for cue in cues if cue.firm]
         self.subjects: list[Subject] = []
 
@@ -155,6 +156,9 @@ class _Assembly:
             for r in found.readings
             if last and r.layer in last.layers and r.layer not in joined and r.score >= best - 0.25
         ]
+        fields = {f.readings[0].condition.field for f in last.filters} if last else set()
+        if negated and own and own[0].condition.field in fields and own[0].named and self.has_distance:
+            own = []  # "schools with no hospital within 1 km", in one layer of both
         if last and own and not (negated and not negate(found).readings):
             either = bool(last.filters) and any(self.scan.plays(i, "or") for i in range(last.at.stop, found.at.start))
             layers = tuple(dict.fromkeys(reading.layer for reading in own))
@@ -204,7 +208,9 @@ def assemble(
     for position, head in enumerate(mentions):
         start = head.at.start
         for found in reversed(mentions[:position]) if isinstance(head, LayerMention) else ():
-            beside = found.at.stop == start or (found.at.stop == start - 1 and scan.is_new(start - 1))
+            beside = found.at.stop == start or (
+                found.at.stop == start - 1 and (scan.is_new(start - 1) or scan.words[start - 1].key.endswith("ed"))
+            )
             if not (isinstance(found, Filter) and beside and any(r.layer in head.layers for r in found.readings)):  # type: ignore[attr-defined]
                 break
             adjectives.setdefault(head, []).insert(0, found)
@@ -238,7 +244,7 @@ def _possible(subject: Subject, profiles: Sequence[Profile]) -> tuple[Filter, ..
         condition = next((r for r in found.readings if r.layer == subject.layers[0]), found.readings[0]).condition
         listed = _listed(condition, values.get(condition.field, ())) if found.readings[0].score else None
         both = passing.get(condition.field, set(listed or ())) & set(listed or ())
-        if both or not listed or subject.either:
+        if both or not listed or subject.either or found.readings[0].score >= 1:
             kept.append(found)
             passing |= {condition.field: both} if both else {}
     return tuple(found for found in subject.filters if found in kept)

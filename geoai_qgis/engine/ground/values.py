@@ -220,7 +220,11 @@ def _prefixes(
     """The start of a code or a word: "postcodes in SW1", "names that begin with Al"."""
     for start, word in enumerate(scan.words):
         code = word.raw.isalnum() and word.kind == "word" and not word.raw.isalpha()
-        if start not in scan.taken and word.kind != "mark" and (code or scan.plays(start - 2, "starts")):
+        if (
+            start not in scan.taken
+            and word.kind != "mark"
+            and (code or (scan.plays(start - 2, "starts") and scan.plays(start - 1, "has")))
+        ):
             for profile, field, index in text_fields(profiles):
                 if any(str(value).lower().startswith(word.raw.lower()) for value in field.values):
                     place = _Place(scan, range(start, start + 1), (word.key,), profile, field, index, layers, fields)

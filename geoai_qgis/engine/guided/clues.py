@@ -170,6 +170,8 @@ def _back_references(grounding: Grounding) -> Iterator[tuple[Cue, float]]:
             yield cue, LIKELY
         elif "back" in cue.intents and governed and len(heads) == 1 and not any(verb < at for verb in verbs):
             yield cue, ESSENTIAL  # "wells within 50 m of them"
+        elif "back" in cue.intents and scan.plays(at, "pronoun") and scan.words[at - 1].key in ("doe", "do"):
+            yield cue, ESSENTIAL  # "which wells does it contain?"
         elif "back" in cue.intents and scan.plays(at, "earlier"):
             yield cue, weight
         elif "back" in cue.intents and scan.plays(at, "last") and at == len(scan.words) - 1 and len(heads) == 1:

@@ -54,7 +54,8 @@ def _may_matter(index: int, clues: Clues) -> bool:
     wanted = (
         plural and not clues.grounding.context and all(index < s.at.start and is_yardstick(s, clues) for s in subjects)
     )
-    return describes or names or counts or commands or wanted
+    groups = bool(clues.cued("dissolve")) and any(scan.plays(index - back, "into") for back in (1, 2, 3))
+    return describes or names or counts or commands or wanted or groups
 
 
 def _guesses(option: Option, menu: Menu) -> Iterator[Finding]:

@@ -55,6 +55,10 @@ def _support(phrase: Phrase, context: Context, cues: list[Cue], cued: bool) -> f
     if not context.clues.cued("each", "column"):  # these two add a field to each feature
         cost += STEP * phrase.says.startswith("measure") + UNUSUAL * (phrase.says.startswith("tag") and not firm)
     cost += STEP * (phrase.cuts and not firm and speaks_of_whole_features(context.clues))
+    asks_which = context.layer.subject and context.clues.grounding.scan.plays(
+        context.layer.subject.at.start - 1, "which"
+    )
+    cost += STEP * bool(phrase.cuts and asks_which and not any("parts" in cue.intents for cue in cues if cue.firm))
     cost += FAINT * (phrase.cuts and context.layer.shape.geometry == "point")  # selecting them gives the same
     return cost + UNUSUAL * (context.layer.zone and phrase.negative is not None and not phrase.cuts)
 

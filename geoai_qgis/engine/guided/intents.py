@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -12,6 +13,7 @@ from geoai_qgis.operations.definition import Operation
 from geoai_qgis.operations.units import AREAS
 
 _NOWHERE = range(-1, 0)
+_PASSIVE = re.compile("covered|crossed|touched|hit|affected|served|flooded|burn(t|ed)|occupied|overlapped|intersected")
 
 
 def intents_of(grounding: Grounding, custom: Sequence[Operation]) -> tuple[Cue, ...]:
@@ -42,7 +44,7 @@ def _distributes(each: Cue, grounding: Grounding) -> bool:
     """Not in "2 km from every school", nor in "covered by"."""
     scan = grounding.scan
     beyond = any(q.target == each.at.stop and q.test.startswith(">") for q in grounding.quantities)
-    passive = scan.words[each.at.start].key == "by" and scan.plays(each.at.start - 1, "participle")
+    passive = scan.words[each.at.start].key == "by" and bool(_PASSIVE.fullmatch(scan.words[each.at.start - 1].key))
     return not (beyond or passive)
 
 

@@ -35,8 +35,33 @@ def role_cost(phrase: Phrase, clues: Clues, layer: Operand, other: Operand) -> f
         return UNCUED * (_start(other) not in removed)  # what follows "take out" is what goes
     if op == "nearest":
         return _nearest(clues, layer, other, adds=len(phrase.steps) == 1)
+    if op in ("near", "by_location") and (wanted := _asked_for(clues)):
+        ours, theirs = (_is(operand, wanted) for operand in pair)
+        if ours != theirs:
+            return UNUSUAL * theirs
     first, second = pair if op == "erase" or phrase.says.index("{layer}") < phrase.says.index("{other}") else pair[::-1]
     return UNUSUAL * _out_of_order(first.subject, second.subject, clues)
+
+
+def _asked_for(clues: Clues) -> Subject | None:
+    """What a question or a late order points at: "Along the river, which wells ...", "...; list those wells"."""
+    scan, subjects = clues.grounding.scan, clues.grounding.subjects
+    for subject in reversed(subjects):
+        before = _before(subject, clues)
+        opens = before <= 0 or scan.plays(before - 1, "break", "comma", "sign", "is", "filler", "in")
+        if (
+            opens
+            and not subject.negated
+            and (scan.plays(before, "which") or (subject.again and scan.plays(before, "asks")))
+        ):
+            return subject
+    return None
+
+
+def _is(operand: Operand, subject: Subject) -> bool:
+    if operand.subject and not subject.again:
+        return operand.subject is subject
+    return not operand.layers.isdisjoint(subject.layers)
 
 
 def _taken_from(clues: Clues) -> int | str | None:

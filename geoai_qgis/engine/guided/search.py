@@ -132,7 +132,9 @@ def _pairs(option: Option, phrase: Phrase, unused: Sequence[Operand]) -> list[tu
     result = option.result
     pairs: list[tuple[Operand, Operand | None]]
     if "{other}" not in phrase.says:
-        repeats = option.phrases == (phrase.says,)  # "buffer the roads by 20 m and the rivers by 50 m"
+        repeats = (
+            option.phrases == (phrase.says,) and "distance" in phrase.slots
+        )  # "buffer the roads by 20 m and the rivers by 50 m"
         pairs = [(result, None)] if result else []
         pairs += [(replace(o, cost=o.cost + UNUSUAL * repeats), None) for o in unused if repeats or not result]
     elif result:
@@ -186,6 +188,11 @@ def _after(option: Option, phrase: Phrase, steps: Sequence[Step], clues: Clues) 
         return AGAINST
     if last == "measure" and (phrase.cuts or phrase.ops[-1:] in (("summarize",), ("buffer",), ("dissolve",))):
         return AGAINST  # a size is stale once the feature changes, and a total has a phrase of its own
+    if last == "measure" and phrase.ops in (("near",), ("by_location",)) and not clues.cued("column"):
+        return STEP  # a size asked for with a place is more likely a total
+    aimed = any(quantity.target is not None for quantity in clues.grounding.quantities)
+    if last == "intersect" and phrase.ops == ("buffer",) and aimed:
+        return UNUSUAL  # "intersect it with a 50 m zone around the lakes" buffers first
     if option.result and option.result.added and phrase.ops == ("dissolve",):
         return AGAINST  # it would lose the field that was just added
     if last == "top" and option.steps[-1].args.get("count") == 1 and phrase.ops[-1:] in (("summarize",), ("top",)):

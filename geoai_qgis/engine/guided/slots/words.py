@@ -24,6 +24,11 @@ def statistic(context: Context) -> Iterator[Fill]:
         yield Fill("total", "sum", cost=0.3 if asks and not context.clues.cued("column", "each") else 0.6)
 
 
+def _alike(context: Context, intent: str) -> list[Cue]:
+    """ "The top 3" and "the busiest" in one request are one ranking."""
+    return context.clues.cued(intent) if intent in ("max", "min") and not context.clues.cued("each") else []
+
+
 def _fresh_first(context: Context, intent: str) -> list[Cue]:
     return sorted(context.clues.cued(intent), key=lambda cue: cue.at.start in context.used)
 
@@ -31,7 +36,12 @@ def _fresh_first(context: Context, intent: str) -> list[Cue]:
 def cued(context: Context, choices: Mapping[str, tuple[str, str]]) -> Iterator[Fill]:
     for intent, (text, value) in choices.items():
         yield from (
-            Fill(text, value, frozenset([cue.at.start]), 0.3 * (cue.at.start in context.used))
+            Fill(
+                text,
+                value,
+                frozenset(c.at.start for c in (cue, *_alike(context, intent))),
+                0.3 * (cue.at.start in context.used),
+            )
             for cue in _fresh_first(context, intent)[:1]
         )
 
