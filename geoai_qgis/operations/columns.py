@@ -16,7 +16,7 @@ from geoai_qgis.protocol.text import tr
 #: What exports write where a value is missing.
 BLANK_TEXTS = ("", "<null>", "null")
 #: A number and its unit in lower case, as in `45 mph`.
-AMOUNT = r"^([-+]?\d+(?:\.\d+)?) ?(mph|km/h|kmh|kph|mm|cm|km|m|ft|mi|ha|acres|kg|kv|kw|mw|%)$"
+WITH_UNIT = r"^([-+]?\d+(?:\.\d+)?) ?(mph|km/h|kmh|kph|mm|cm|km|m|ft|mi|ha|acres|kg|kv|kw|mw|%)$"
 
 
 def has_geometry(layer: pd.DataFrame) -> bool:
@@ -64,7 +64,7 @@ def parsed_numbers(values: pd.Series) -> pd.Series:
     text = values.astype("string").str.strip()
     parsed = pd.to_numeric(text, errors="coerce")
     if parsed.isna().all():  # a unit is passed over only where every number has the same one
-        amounts = text.str.lower().str.extract(AMOUNT)
+        amounts = text.str.lower().str.extract(WITH_UNIT)
         if amounts[1].nunique() == 1:
             return pd.to_numeric(amounts[0]).rename(values.name)
     return parsed

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from geoai_qgis.operations.columns import AMOUNT, BLANK_TEXTS
+from geoai_qgis.operations.columns import BLANK_TEXTS, WITH_UNIT
 from geoai_qgis.operations.conditions import as_number
 from geoai_qgis.protocol.layers import Extent, FieldType, Geometry
 
@@ -45,7 +45,7 @@ class FieldProfile:
 
 def _unit_of(text: str) -> str | None:
     """Empty for a bare number, and None for what is no number."""
-    amount = re.match(AMOUNT, text)
+    amount = re.match(WITH_UNIT, text)
     return amount[2] if amount else "" if as_number(text) is not None else None
 
 
