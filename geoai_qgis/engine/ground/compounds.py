@@ -42,13 +42,9 @@ def _without_layer_counts(mentions: list[Mention], scan: Scan) -> list[Mention]:
         two = isinstance(mention, Quantity) and mention.role == "number" and mention.numbers == (2,)
         alone = mention.at.stop == len(scan.words) or scan.plays(mention.at.stop, "break", "comma", "layer", "result")
         both = sizes.get(mention.at.stop) == 2 or (alone and scan.plays(mention.at.start - 1, "the"))
-        return two and both and mention.text.isalpha() and not _ranks(scan)
+        return two and both and mention.text.isalpha() and not scan.has_cue("max", "min", "nearest", "farthest")
 
     return [mention for mention in mentions if not counts_layers(mention)]
-
-
-def _ranks(scan: Scan) -> bool:
-    return any({"max", "min", "nearest", "farthest"} & set(scan.lexicon.cues.of(word.key)) for word in scan.words)
 
 
 def _with_compound_layers(mentions: list[Mention], scan: Scan) -> list[Mention]:

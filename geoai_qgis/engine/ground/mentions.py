@@ -103,6 +103,10 @@ class Scan:
         """Do all the words from `start` up to `stop` play one of these roles?"""
         return start <= stop and all(self.plays(index, *roles) for index in range(start, stop))
 
+    def has_cue(self, *intents: str) -> bool:
+        """Does any one word ask for such an operation?"""
+        return any(not set(intents).isdisjoint(self.lexicon.cues.of(word.key)) for word in self.words)
+
     def is_idle(self, index: int) -> bool:
         """Is this a word of the language itself, which names nothing in the data?"""
         return 0 <= index < len(self.words) and self.words[index].key in self.lexicon.common

@@ -52,8 +52,8 @@ def _runs(scan: Scan, name: str) -> Iterator[tuple[range, dict[str, float]]]:
                     scores = {
                         part: score for part, score in scores.items() if part not in _CENTRELINES or score == SAME
                     }
-                if word.key == "no" == parts[-1]:  # PERMIT_NO is a number
-                    scores.pop("no" * (not matched), None)
+                if word.key == "no" == parts[-1] and not matched:  # PERMIT_NO is a number
+                    del scores["no"]
                 best = max(scores, key=lambda part: (scores[part], part not in scan.lexicon.common), default="")
                 found = {best: scores[best]} if best and scores[best] else {}
             if not found or not matched.keys().isdisjoint(found):
@@ -67,9 +67,10 @@ def _runs(scan: Scan, name: str) -> Iterator[tuple[range, dict[str, float]]]:
 
 def _spelled_out(scan: Scan, start: int, parts: Sequence[str]) -> str:
     """The word of a name that the next words are the initials of: AADT for "annual average daily traffic"."""
-    for part in (part for part in parts if 3 <= len(part) <= 5 and not scan.lexicon.knows(part)):
+    for part in (part for part in parts if 3 <= len(part) <= 5):
         at = range(start, min(start + len(part), len(scan.words)))
-        if "".join(scan.words[i].key[:1] for i in at) == part and not any(scan.plays(i, *SMALL) for i in at):
+        initials = "".join(scan.words[i].key[:1] for i in at)
+        if initials == part and not any(scan.plays(i, *SMALL) for i in at) and not scan.lexicon.knows(part):
             return part
     return ""
 

@@ -82,10 +82,11 @@ def without_typos(scan: Scan, profiles: Sequence[Profile]) -> tuple[Word, ...]:
         if key.removeprefix("un") in names or key in known or lexicon.knows(key):
             return word
         close = _closest(key, targets if len(word.raw) > 4 else names)
-        meant = close not in names and any(
-            likeness(key, name, lexicon) >= INFLECTED for name in names
-        )  # "planted" for PLANT_YR
-        return replace(word, key=close) if close and not meant else word
+        if not close:
+            return word
+        # "planted" is a form of a word in PLANT_YR, and no slip for "planned"
+        meant = close not in names and any(likeness(key, name, lexicon) >= INFLECTED for name in names)
+        return word if meant else replace(word, key=close)
 
     return tuple(mended(index, word) for index, word in enumerate(scan.words))
 

@@ -156,10 +156,6 @@ def _spelled(place: _Place) -> list[str]:
     return codes[0] if len(codes) == 1 and codes[0][0].isupper() and not place.names_layer else []  # RES
 
 
-def _styles(scan: Scan) -> bool:
-    return any({"color", "chart", "highlight"} & set(scan.lexicon.cues.of(word.key)) for word in scan.words)
-
-
 def _whole(place: _Place, values: list[str]) -> Reading | None:
     """A value that is also an ordinary word, such as NORTH or A, needs some sign that it is meant."""
     scan, at = place.scan, place.at
@@ -174,7 +170,12 @@ def _whole(place: _Place, values: list[str]) -> Reading | None:
         if not (
             as_spelled
             or (beside and (marked or (place.tied_to_field and scan.words[at.start].kind == "number")))
-            or (place.few and place.in_play and scan.plays(at.start, "descriptive") and not _styles(scan))
+            or (
+                place.few
+                and place.in_play
+                and scan.plays(at.start, "descriptive")
+                and not scan.has_cue("color", "chart", "highlight")
+            )
             or (not small and (beside or marked or (place.before_layer and place.few)))
         ):
             return None
