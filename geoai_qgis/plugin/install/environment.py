@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import os
 import ssl
+from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from urllib.parse import quote, urlsplit
 from urllib.request import getproxies
@@ -35,13 +37,19 @@ def _proxy_variables() -> dict[str, str]:
         proxy = f"{scheme}://{_proxy_login(settings)}{host.split('://')[-1]}" + (f":{port}" if port else "")
     if not proxy:
         return {}
-    excluded = settings.value("proxy/noProxyUrls", [], type=list)
-    hosts = [urlsplit(url if "//" in url else "//" + url).hostname or "" for url in excluded if url]
-    direct = ",".join(filter(None, ["localhost", "127.0.0.1", *hosts, os.environ.get("NO_PROXY", "")]))
+    inherited = [os.environ.get(name, "") for name in ("NO_PROXY", "no_proxy")]
+    direct = ",".join(filter(None, dict.fromkeys(["localhost", "127.0.0.1", *_excluded_hosts(settings), *inherited])))
     variables = {"HTTP_PROXY": proxy, "HTTPS_PROXY": proxy, "NO_PROXY": direct}
     if os.name != "nt":  # there, names ignore case
         variables.update({name.lower(): value for name, value in variables.items()})
     return variables
+
+
+def _excluded_hosts(settings: QgsSettings) -> Iterator[str]:
+    stored = settings.value("proxy/noProxyUrls") or []
+    for url in [stored] if isinstance(stored, str) else stored:  # Qt reads a list of one back as plain text
+        with suppress(ValueError):
+            yield urlsplit(url if "//" in url else "//" + url).hostname or ""
 
 
 def _proxy_login(settings: QgsSettings) -> str:

@@ -194,6 +194,22 @@ def test_loopback_and_the_excluded_hosts_bypass_the_proxy(proxy_settings):
     assert {"localhost", "127.0.0.1", "llm.example"} <= set(variables["NO_PROXY"].split(","))
 
 
+@pytest.mark.parametrize(("stored", "hosts"), [("https://llm.example/v1", {"llm.example"}), ("", set()), ("[", set())])
+def test_a_single_exclusion_is_read_as_qt_stores_it(proxy_settings, monkeypatch, stored, hosts):
+    """In a settings file a list of one is plain text, and that is what QGIS finds at its next start."""
+    for name in ("NO_PROXY", "no_proxy"):
+        monkeypatch.delenv(name, raising=False)
+    proxy_settings(proxyEnabled=True, proxyType="HttpProxy", proxyHost="gate.example", noProxyUrls=stored)
+    assert set(engine_environment()["NO_PROXY"].split(",")) == {"localhost", "127.0.0.1", *hosts}
+
+
+@pytest.mark.parametrize("name", ["NO_PROXY", "no_proxy"])
+def test_hosts_that_the_environment_excludes_stay_excluded(proxy_settings, monkeypatch, name):
+    monkeypatch.setenv(name, "llm.example")
+    proxy_settings(proxyEnabled=True, proxyType="HttpProxy", proxyHost="gate.example")
+    assert "llm.example" in engine_environment()[name].split(",")
+
+
 @pytest.mark.parametrize(
     ("platform", "prefix", "program", "expected"),
     [
