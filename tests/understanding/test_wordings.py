@@ -147,8 +147,13 @@ def test_an_unknown_thing_is_not_passed_over_for_its_yardstick():
     [
         ("residents of the quarters that touch the water", "note"),
         ("how many residents live in the flood zone", "doubt"),
+        ("residents who live in the flood zone, where the trails cross", "doubt"),
     ],
 )
 def test_whole_polygons_in_a_total_are_doubted_unless_asked_for(request_, severity):
     (finding,) = as_asked([Finding("partly_covered", "doubt", "")], ground(request_, HARBOUR))
     assert finding.severity == severity
+
+
+def test_a_date_in_a_remark_on_blanks_is_no_filter():
+    assert best("gravel streets (ignoring any missing since 2020-01-01)")[0] == "filter lane_centerlines surface = GRVL"

@@ -47,13 +47,9 @@ def check_coverage(
 
 def as_asked(findings: Sequence[Finding], grounding: Grounding) -> Iterator[Finding]:
     """ "The people in the tracts that touch the river" asks for whole tracts, so counting them whole is only noted."""
-    scan = grounding.scan
-    whole = any(
-        cue.firm and "touch" in cue.intents and any(scan.plays(index, "relative") for index in range(cue.at.start))
-        for cue in grounding.cues
-    )
     for finding in findings:
-        yield replace(finding, severity="note") if whole and finding.code == "partly_covered" else finding
+        meant = finding.code == "partly_covered" and grounding.asks_for_those_that_touch
+        yield replace(finding, severity="note") if meant else finding
 
 
 def _usage(program: Program) -> Usage:

@@ -36,6 +36,8 @@ def find_periods(scan: Scan, profiles: Sequence[Profile], fields: Sequence[Field
     found = []
     for match in _PERIOD.finditer(scan.request):
         covered = [i for i, word in enumerate(scan.words) if match.start() <= word.start < match.end()]
+        if not covered:
+            continue  # it stands in a remark
         at, candidates = range(covered[0], covered[-1] + 1), dates
         for mention in fields_near(scan, at, at.start, fields):
             if named := [field for field in mention.fields if field in dates]:

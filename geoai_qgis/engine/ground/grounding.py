@@ -47,6 +47,12 @@ class Grounding:
         return self.scan.lexicon.language != "en" and bool(self.unknown)
 
     @property
+    def asks_for_those_that_touch(self) -> bool:
+        """ "The tracts that touch the river" are whole tracts."""
+        touching = (cue.at.start for cue in self.cues if cue.firm and "touch" in cue.intents)
+        return any(self.scan.plays(start - back, "relative") for start in touching for back in (1, 2))
+
+    @property
     def replaced_from(self) -> int:
         """Where the words begin that name what is being replaced, as in "300 m instead of 500 m"."""
         cue = self.cue("replaced")

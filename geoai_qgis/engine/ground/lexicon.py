@@ -5,7 +5,7 @@ from __future__ import annotations
 import tomllib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -47,7 +47,7 @@ class Phrases:
         return self.meanings.get((key,), ())
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Lexicon:
     language: str
     grammar: Phrases
@@ -63,11 +63,16 @@ class Lexicon:
     idioms: Phrases  # phrases that are always read as plainer ones
     common: frozenset[str]  # words of the language itself, which name nothing in the data
 
+    @cached_property
+    def _phrase_words(self) -> frozenset[str]:
+        tables = (self.before_number, self.after_number, self.cues, self.hints, self.things, self.properties)
+        return frozenset(key for table in tables for phrase in table.meanings for key in phrase)
+
     def knows(self, key: str) -> bool:
         """Is it a word of any phrase?"""
-        tables = (self.before_number, self.after_number, self.cues, self.hints, self.things, self.properties)
-        return any(key in phrase for table in tables for phrase in table.meanings)
+        return key in self._phrase_words
 
+    @lru_cache(maxsize=50_000)  # noqa: B019 (there is one lexicon a language, and it is never freed)
     def parts(self, name: str) -> tuple[str, ...]:
         """The words of a name, also where they are run together, as in TOTALPOP."""
         return tuple(piece for part in name_keys(name) for piece in self._pieces(part))

@@ -74,7 +74,7 @@ def grouped_by(grounding: Grounding) -> list[int]:
 def speaks_of_whole_features(clues: Clues) -> bool:
     """ "The roads that cross it" and "the lakes that are within 1 km" are whole, where "road within 1 km" is cut."""
     scan = clues.grounding.scan
-    if any(scan.plays(cue.at.start - 1, "relative") for cue in clues.cued("touch")):
+    if clues.grounding.asks_for_those_that_touch:
         return True
     ground = any(scan.plays(cue.at.stop, "in") for cue in clues.cued("parts"))  # "the land in the parishes that"
     return not clues.cued("clip") and not ground and any(

@@ -7,23 +7,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import islice, product
 
-from geoai_qgis.engine.guided.clues import (
-    AGAINST,
-    FAINT,
-    FIRM,
-    LIKELY,
-    STEP,
-    UNCUED,
-    UNUSUAL,
-    Clues,
-    speaks_of_whole_features,
-)
+from geoai_qgis.engine.guided.clues import FAINT, FIRM, LIKELY, STEP, UNCUED, UNUSUAL, Clues
 from geoai_qgis.engine.guided.fit import Fit, fit
 from geoai_qgis.engine.guided.moves import Move
 from geoai_qgis.engine.guided.operands import Operand, Operands
 from geoai_qgis.engine.guided.option import Option
 from geoai_qgis.engine.guided.phrases import SHOWING, Phrase
 from geoai_qgis.engine.guided.slots import FILLERS, Context
+from geoai_qgis.engine.guided.succession import cost_after
 from geoai_qgis.protocol.plans import Step
 
 DEEPEST = 6
@@ -119,7 +110,7 @@ class Search:
             steps,
             result,
             option.used | fitted.uses,
-            option.cost + fitted.cost + STEP * out_of_order + _after(option, move.phrase, steps, self.clues),
+            option.cost + fitted.cost + STEP * out_of_order + cost_after(option, move.phrase, steps, self.clues),
             option.relation,
             (*option.guesses, *(fill.guess for fill in move.fills.values() if fill.guess)),
             option.uncued if fitted.cued else (*option.uncued, move.sentence),
@@ -163,39 +154,3 @@ def _hinted(phrase: Phrase, clues: Clues, new: frozenset[int]) -> bool:
     """Is a mere hint reason for this further step? "Area" by itself is too common a word to ask for a measurement."""
     hinted = any(cue.at.start in new and clues.weights.get(cue.at.start) for cue in clues.cued(*phrase.cues))
     return hinted and not phrase.frames and ("size" not in phrase.cues or bool(clues.cued("column")))
-
-
-def _contradicts(before: Sequence[Step], after: Sequence[Step]) -> bool:
-    """Does the new step want a field to equal one value, where the step before wanted another?"""
-    fields = [
-        {c["field"] for c in steps[-1].args.get("where", ()) if c["test"] in ("=", "in")}
-        for steps in (before, after)
-        if steps
-    ]
-    return len(fields) == 2 and after[-1].args.get("layer") == before[-1].name and bool(fields[0] & fields[1])
-
-
-def _after(option: Option, phrase: Phrase, steps: Sequence[Step], clues: Clues) -> float:
-    """The cost of a phrase, given the step before it."""
-    last = option.steps[-1].op if option.sentences and option.steps else ""
-    totals = phrase.ops == ("measure", "summarize")
-    if totals and last in ("near", "by_location") and not speaks_of_whole_features(clues):
-        return UNCUED  # the length of road in an area is that of its parts, not of every road that enters it
-    if last in ("filter", "top") and "key" in phrase.slots and option.result and option.result.shape.geometry == "none":
-        return 2 * AGAINST  # a join keeps every feature, so narrowing the table first narrows nothing
-    if _contradicts(option.steps, steps):
-        return AGAINST
-    if last == "measure" and (phrase.cuts or phrase.ops[-1:] in (("summarize",), ("buffer",), ("dissolve",))):
-        return AGAINST  # a size is stale once the feature changes, and a total has a phrase of its own
-    if last == "measure" and phrase.ops in (("near",), ("by_location",)) and not clues.cued("column"):
-        return STEP  # a size asked for with a place is more likely a total
-    aimed = any(quantity.target is not None for quantity in clues.grounding.quantities)
-    if last == "intersect" and phrase.ops == ("buffer",) and aimed:
-        return UNUSUAL  # "intersect it with a 50 m zone around the lakes" buffers first
-    if option.result and option.result.added and phrase.ops == ("dissolve",):
-        return AGAINST  # it would lose the field that was just added
-    if last == "top" and option.steps[-1].args.get("count") == 1 and phrase.ops[-1:] in (("summarize",), ("top",)):
-        return AGAINST  # there is nothing to average in one row
-    if last == "top" and phrase.ops[-1:] == ("calculate",):
-        return STEP  # what is calculated is more likely what is ranked
-    return 0.0

@@ -1,0 +1,135 @@
+"""Cue words that mean something else beside certain neighbours. A rule gives the cue as it is then meant."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import replace
+
+from geoai_qgis.engine.ground import Grounding
+from geoai_qgis.engine.ground.mentions import Cue
+
+_PASSIVE = re.compile("covered|crossed|touched|hit|affected|served|flooded|burn(t|ed)|occupied|overlapped|intersected")
+
+
+def in_context(cue: Cue, grounding: Grounding) -> Cue:
+    """The first rule that applies decides."""
+    rules = (
+        _count,
+        _parts,
+        _drop,
+        _field_name,
+        _strip,
+        _first,
+        _each,
+        _shade,
+        _buffer,
+        _tag,
+        _merge,
+        _nearest,
+        _overlay,
+    )
+    return next(filter(None, (rule(cue, grounding) for rule in rules)), cue)
+
+
+def _distributes(each: Cue, grounding: Grounding) -> bool:
+    """Not in "2 km from every school", nor in "covered by"."""
+    scan = grounding.scan
+    beyond = any(q.target == each.at.stop and q.test.startswith(">") for q in grounding.quantities)
+    passive = scan.words[each.at.start].key == "by" and bool(_PASSIVE.fullmatch(scan.words[each.at.start - 1].key))
+    return not (beyond or passive)
+
+
+def _count(cue: Cue, grounding: Grounding) -> Cue | None:
+    """ "How many miles" and "how many residents" ask for a total."""
+    amounts = (*(quantity for quantity in grounding.quantities if quantity.role == "unit"), *grounding.field_mentions)
+    follows = {m.at.start for m in amounts} - {subject.at.start for subject in grounding.subjects}
+    if "count" not in cue.intents or cue.at.stop not in follows:
+        return None
+    each = any("each" in other.intents and _distributes(other, grounding) for other in grounding.cues)
+    return replace(cue, intents=("total",), firm=not (each or grounding.cue("nearest")))
+
+
+def _parts(cue: Cue, grounding: Grounding) -> Cue | None:
+    scan = grounding.scan
+    if "parts" in cue.intents and scan.plays(cue.at.start, "link") and cue.at.start - 1 in scan.taken:
+        return replace(cue, intents=())  # "the parks where" asks for no ground
+    nothing_to_cut_by = len(grounding.subjects) < 2 and not grounding.context and not grounding.quantities
+    return replace(cue, firm=False) if cue.intents == ("parts",) and nothing_to_cut_by else None
+
+
+def _drop(cue: Cue, grounding: Grounding) -> Cue | None:
+    """ "Drop the dry wells" is about rows, and not about fields."""
+    rows = any(s.filters and grounding.scan.only(cue.at.stop, s.at.start, "the") for s in grounding.subjects)
+    return replace(cue, intents=(*cue.intents, "discard"), firm=True) if "drop" in cue.intents and rows else None
+
+
+def _field_name(cue: Cue, grounding: Grounding) -> Cue | None:
+    """In "by surface", the word is a field's name."""
+    scan = grounding.scan
+    a_field = any(m.at == cue.at and m.sure and m.fields[0][0] in grounding.layers for m in grounding.field_mentions)
+    grouped = scan.plays(cue.at.start - 1, "by") and not cue.firm and not scan.plays(cue.at.start, "size")
+    return replace(cue, intents=()) if a_field and grouped else None
+
+
+def _strip(cue: Cue, grounding: Grounding) -> Cue | None:
+    """ "That strip" is a noun."""
+    both = "buffer" in cue.intents and {"erase", "discard"} & set(cue.intents)
+    noun = grounding.scan.plays(cue.at.start - 1, "the", "one", "pronoun")
+    return replace(cue, intents=("buffer",), firm=False) if both and noun else None
+
+
+def _first(cue: Cue, grounding: Grounding) -> Cue | None:
+    """ "Sort ... and keep the first 5" is a ranking."""
+    if "few" in cue.intents and grounding.cue("sort") and any(q.at.start == cue.at.stop for q in grounding.quantities):
+        return replace(cue, intents=("min" if grounding.cue("ascending") else "max",))
+    return None
+
+
+def _each(cue: Cue, grounding: Grounding) -> Cue | None:
+    return replace(cue, intents=()) if "each" in cue.intents and not _distributes(cue, grounding) else None
+
+
+def _shade(cue: Cue, grounding: Grounding) -> Cue | None:
+    """ "Shade everything within 50 m" makes a zone."""
+    scan = grounding.scan
+    by_field = any(scan.plays(index, "grouped") for index in range(len(scan.words)))
+    zone = "color" in cue.intents and grounding.quantities and not by_field
+    return replace(cue, intents=("buffer",), firm=False) if zone else None
+
+
+def _buffer(cue: Cue, grounding: Grounding) -> Cue | None:
+    if "buffer" not in cue.intents:
+        return None
+    stops = {subject.at.start: subject.at.stop for subject in grounding.subjects}
+    if len(stops) > 1 and any(q.target == q.at.stop and stops[q.at.stop] == cue.at.start for q in grounding.quantities):
+        return replace(cue, firm=False)  # "outside a 50 m lake buffer"
+    for distance in (q for q in grounding.quantities if q.role == "distance" and q.at.stop == cue.at.start):
+        # "A 50 m strip" is a noun, and "within a 50 m buffer of" needs no buffer.
+        firm = cue.firm and cue.intents[0] == "buffer" and not distance.test
+        return replace(cue, intents=("buffer", "rings"), firm=firm)
+    return None
+
+
+def _tag(cue: Cue, grounding: Grounding) -> Cue | None:
+    """ "The surface tag" is a noun."""
+    noun = grounding.scan.plays(cue.at.start, "field") and cue.at.start - 1 in grounding.scan.taken
+    return replace(cue, intents=(), firm=False) if noun else None
+
+
+def _merge(cue: Cue, grounding: Grounding) -> Cue | None:
+    """ "Merge them" has no second layer."""
+    scan = grounding.scan
+    alone = scan.plays(cue.at.stop, "pronoun") and not scan.plays(cue.at.stop + 1, "to", "has", "in")
+    return replace(cue, intents=("dissolve",)) if "dissolve" in cue.intents and alone else None
+
+
+def _nearest(cue: Cue, grounding: Grounding) -> Cue | None:
+    """ "Over 1 km from the nearest" is just "from any"."""
+    tested = any(quantity.target == cue.at.stop and quantity.test for quantity in grounding.quantities)
+    return replace(cue, intents=("inside",), firm=False) if "nearest" in cue.intents and tested else None
+
+
+def _overlay(cue: Cue, grounding: Grounding) -> Cue | None:
+    """As an order, "intersect" is the overlay and not the test."""
+    order = cue.at.start == 0 or grounding.scan.plays(cue.at.start - 1, "break", "comma")
+    return replace(cue, intents=("intersect",)) if "intersect" in cue.intents and order else None
