@@ -31,11 +31,8 @@ test-engine: mo ## Run the tests that need no QGIS; ARGS="-k buffer" goes to pyt
 test-qgis: mo ## Run the tests in real QGIS; ARGS as above, QGIS=3.40 picks a version
 	$(IN_QGIS)+pytest+xvfb+postgis+pyqt6 python -m pytest -q -o testpaths=tests/qgis $(ARGS)
 
-test-matrix: ## Run the tests in QGIS 3.34, 3.40 and 3.44; in 3.38 where 3.34 cannot be installed
+test-matrix: ## Run the tests in QGIS 3.34, 3.40 and 3.44
 	@status=0; report=; for version in $(MATRIX); do \
-		if [ $$version = 3.34 ] && ! $(WITHIN) qgis-3.34 true; then \
-			report="QGIS 3.34: NOT RUN, as it could not be installed\n"; version=3.38; \
-		fi; \
 		if $(MAKE) --no-print-directory test-qgis QGIS=$$version; then result=passed; else result=FAILED status=1; fi; \
 		report="$${report}QGIS $$version: $$result\n"; \
 	done; printf "$$report"; exit $$status

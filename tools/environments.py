@@ -5,6 +5,7 @@ This runs on whatever Python the machine has, before anything is installed: stan
 
 from __future__ import annotations
 
+import ctypes.util
 import fcntl
 import hashlib
 import os
@@ -90,14 +91,36 @@ def pyqt6() -> Path:
     return _once(PYQT6.replace("==", "-"), make)
 
 
+def _rattler(folder: Path, *arguments: str) -> None:
+    _run(engine() / "bin" / "python", ROOT / "tools" / "rattler_install.py", folder, *arguments)
+
+
+def _from_conda_forge(folder: Path, *packages: str) -> None:
+    if tool := next(filter(None, map(shutil.which, ("micromamba", "mamba", "conda"))), None):
+        _run(tool, "create", "-y", "-q", "-p", folder, "--override-channels", "-c", "conda-forge", *packages)
+    else:
+        _rattler(folder, *packages)
+
+
 def conda(name: str, *packages: str) -> Path:
     """Packages from conda-forge, through the conda tool that the machine has, or else through py-rattler."""
+    return _once(name, lambda folder: _from_conda_forge(folder, *packages))
+
+
+def qgis(version: str) -> Path:
+    """QGIS from conda-forge, with pytest."""
+    others = ("pytest", "fonts-conda-forge")
 
     def make(folder: Path) -> None:
-        tool = next(filter(None, map(shutil.which, ("micromamba", "mamba", "conda"))), None)
-        if tool:
-            _run(tool, "create", "-y", "-q", "-p", folder, "--override-channels", "-c", "conda-forge", *packages)
-        else:
-            _run(engine() / "bin" / "python", ROOT / "tools" / "rattler_install.py", folder, *packages)
+        try:
+            _from_conda_forge(folder, f"qgis={version}", *others)
+        except subprocess.CalledProcessError:
+            if version != "3.34":
+                raise
+            # A mirror may have dropped the exiv2, qca and qtkeychain of 3.34's day. The system's exiv2 will do, and
+            # later builds of the other two run on its Qt although they ask for a newer one.
+            if ctypes.util.find_library("exiv2") != "libexiv2.so.27":
+                sys.exit("From this conda-forge mirror, QGIS 3.34 needs the system's package libexiv2-27. Install it.")
+            _rattler(folder, *others, "--forced", "qgis=3.34", "qca", "qtkeychain=0.14", "--without", "exiv2")
 
-    return _once(name, make)
+    return _once(f"qgis-{version}", make)

@@ -45,8 +45,7 @@ def _enter_qgis(version: str) -> str:
     os.environ.setdefault("GEOAI_PYTHON", str(environments.engine() / "bin" / "python"))
     python = None if version else _installed_qgis()
     if not python:
-        version = version or DEFAULT_QGIS
-        prefix = environments.conda(f"qgis-{version}", f"qgis={version}", "pytest", "fonts-conda-forge")
+        prefix = environments.qgis(version or DEFAULT_QGIS)
         _activate(prefix)
         python = str(prefix / "bin" / "python")
     if not (os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")):
