@@ -30,7 +30,7 @@ class _Notifier(QObject):
     switched = False  # the user picked a profile in this session, which outranks GEOAI_MODEL
 
 
-#: `notifier.changed` fires whenever the settings were changed in this QGIS.
+#: `notifier.changed` fires whenever the settings, the engine or a local model were changed in this QGIS.
 notifier = _Notifier()
 
 

@@ -16,7 +16,8 @@ def answering(*replies):
         if isinstance(dialog, QMessageBox):
             asked.append(dialog.text())
             agreed = waiting.pop(0) if waiting else False
-            dialog.button(QMessageBox.StandardButton.Yes if agreed else QMessageBox.StandardButton.No).click()
+            choice = dialog.button(QMessageBox.StandardButton.Yes if agreed else QMessageBox.StandardButton.No)
+            (choice or dialog.button(QMessageBox.StandardButton.Ok)).click()
         elif isinstance(dialog, (QInputDialog, QFileDialog)):
             asked.append(dialog.windowTitle())
             if not waiting:

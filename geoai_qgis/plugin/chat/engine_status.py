@@ -50,6 +50,10 @@ class EngineStatus(QObject):
             task.start()
         self.changed.emit()
 
+    def forget(self) -> None:
+        """The engine is gone, and the local models may have gone with it."""
+        self.protection = self.model = None
+
     def _warmed(self, protection: Ready) -> None:
         self.protection = protection
         self.changed.emit()

@@ -16,7 +16,7 @@ from geoai_qgis.protocol.text import tr
 
 
 class Activity(QWidget):
-    busy = pyqtSignal(bool)
+    busy_changed = pyqtSignal()
 
     def __init__(self) -> None:
         super().__init__()
@@ -56,7 +56,7 @@ class Activity(QWidget):
         task.failed.connect(self.fail)
         self._bar.setRange(0, 0)
         self._meter.show()
-        self.busy.emit(True)
+        self.busy_changed.emit()
         task.start()
 
     def say(self, text: str, icon_name: str = "mIconInfo") -> None:
@@ -65,7 +65,7 @@ class Activity(QWidget):
         self._line.show_text(icon_name, text)
         self.setHidden(not text)
         self._meter.hide()
-        self.busy.emit(False)
+        self.busy_changed.emit()
 
     def fail(self, error: Exception) -> None:
         self.say(str(error), "mIconWarning")

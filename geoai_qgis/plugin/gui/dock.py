@@ -137,14 +137,13 @@ class ChatDock(QgsDockWidget):
         installed = engine_python() is not None
         if installed and self.setup is not None:
             discard(self.setup)
-            self.setup = None
+            self.setup, self._awake = None, True
         elif not installed and self.setup is None:
-            from geoai_qgis.plugin.install.panel import SetupPanel
+            from geoai_qgis.plugin.gui.setup_panel import SetupPanel
 
-            self.setup = panel = SetupPanel(self)
-            panel.ready.connect(self._check_engine)
-            panel.ready.connect(self.wake)
-            self._column.addWidget(panel, 1)
+            self.setup = SetupPanel()
+            self._column.addWidget(self.setup, 1)
+            self.status.forget()
         self.transcript.setVisible(installed)
         self._composer.setVisible(installed)
         if installed and self._awake:

@@ -7,9 +7,9 @@ from qgis.PyQt.QtWidgets import QComboBox, QSizePolicy, QWidget
 from geoai_qgis.plugin.chat.engine_status import EngineStatus
 from geoai_qgis.plugin.gui.parts import IconText, column, tip
 from geoai_qgis.plugin.preferences import change_settings, current_locks, current_settings, notifier
+from geoai_qgis.protocol.addresses import destination
 from geoai_qgis.protocol.errors import GeoAIError
 from geoai_qgis.protocol.settings import Settings
-from geoai_qgis.protocol.settings_file import destination
 from geoai_qgis.protocol.text import mark, tr
 
 _PRIVACY = {

@@ -12,8 +12,8 @@ from urllib.request import getproxies
 
 from qgis.core import QgsApplication, QgsAuthMethodConfig, QgsSettings
 
+from geoai_qgis.plugin.install.location import engine_folder
 from geoai_qgis.protocol.drafts import draft_of
-from geoai_qgis.protocol.home import home
 
 #: OpenSSL, httpx and uv read the first; requests, pip and the conda tools each have their own.
 _BUNDLE_VARIABLES = ("SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "PIP_CERT", "CONDA_SSL_VERIFY", "MAMBA_SSL_VERIFY")
@@ -68,7 +68,7 @@ def _certificate_variables() -> dict[str, str]:
     if not trusted:
         return {}
     inherited = ssl.get_default_verify_paths().cafile  # SSL_CERT_FILE, where that is set
-    bundle = home() / "certificates.pem"
+    bundle = engine_folder() / "certificates.pem"
     try:
         text = trusted + b"\n" + (Path(inherited).read_bytes() if inherited else b"")
         if not bundle.exists() or bundle.read_bytes() != text:

@@ -4,7 +4,6 @@ import base64
 import os
 import shutil
 import socket
-import threading
 import zipfile
 from dataclasses import replace
 from pathlib import Path
@@ -13,16 +12,17 @@ import pytest
 from qgis.core import QgsSettings
 from qgis.PyQt.QtCore import QLockFile
 
+from geoai_qgis.plugin.gui.setup_panel import SetupPanel
 from geoai_qgis.plugin.install import engine_environment, engine_python, installer, location, pythons
 from geoai_qgis.plugin.install.commands import Runner
 from geoai_qgis.plugin.install.installer import install_engine
-from geoai_qgis.plugin.install.panel import SetupPanel
 from geoai_qgis.plugin.install.removal import remove_engine
 from geoai_qgis.protocol.errors import GeoAIError, Stopped
 from geoai_qgis.protocol.host import Host
 from tests.support.model_server import JsonHandler, LoopbackServer
 from tests.support.waiting import wait_until
 from tools import environments
+from tools.dock_driver import shown_text
 
 
 def write_wheel(folder, version):
@@ -83,6 +83,7 @@ def test_an_offline_install_can_be_interrupted_updated_repaired_and_removed(whee
     install_engine({}, Host(), wheels)
     assert installed_version() == "2.0.1"
 
+    engine_environment()  # it leaves a bundle of certificates
     home = location.engine_folder().parent
     for name in ("models", "operations"):
         (home / name).mkdir()
@@ -149,16 +150,22 @@ def test_cancel_ends_the_running_program():
 
 def test_the_panel_installs_and_updates_by_itself_after_a_plugin_update(wheels, monkeypatch):
     monkeypatch.setattr(
-        "geoai_qgis.plugin.install.work.install_engine", lambda *given: install_engine(*given[:2], wheels)
+        "geoai_qgis.plugin.gui.engine_activity.install_engine", lambda *given: install_engine(*given[:2], wheels)
     )
     for version, begin in (("1.0", lambda panel: panel.install_button.click()), ("2.0.1", SetupPanel.show)):
         location.PINS.write_text(f"tiny=={version}\n")
-        panel, ready = SetupPanel(), threading.Event()
-        panel.ready.connect(ready.set)
+        panel = SetupPanel()
         begin(panel)
         wait_until(lambda: not panel.activity.running, 240)  # noqa: B023
-        assert ready.is_set(), panel.activity.text
+        assert panel.activity.text == "The engine is ready."
         assert installed_version() == version
+
+
+def test_the_panel_offers_no_installation_over_that_of_a_newer_plugin(wheels):
+    (location.engine_folder() / "env").mkdir(parents=True)
+    location.receipt_path().write_text('{"version": 99}')
+    panel = SetupPanel()
+    assert "installed by a newer GeoAI Chat" in shown_text(panel) and not panel.install_button.isVisibleTo(panel)
 
 
 def test_downloads_go_through_the_proxy_of_qgis_and_its_password_is_not_shown(wheels, proxy_settings, monkeypatch):

@@ -14,6 +14,7 @@ from geoai_qgis.plugin.gui.options.request_boxes import PrivacyBox, RunBox
 from geoai_qgis.plugin.gui.parts import IconText, column
 from geoai_qgis.plugin.preferences import change_settings, current_locks, current_settings
 from geoai_qgis.protocol.errors import GeoAIError
+from geoai_qgis.protocol.text import tr
 
 
 class OptionsPage(QgsOptionsPageWidget):
@@ -34,7 +35,7 @@ class OptionsPage(QgsOptionsPageWidget):
             )
             for box in (self.models, self.privacy, self.run):
                 boxes.addWidget(box)
-            self.engine.changed.connect(self.models.look)
+            self.engine.activity.done.connect(self.models.look)
             self._shown = self._values()
         boxes.addWidget(self.engine)
         boxes.addStretch()
@@ -45,6 +46,9 @@ class OptionsPage(QgsOptionsPageWidget):
 
     def isValid(self) -> bool:
         """QGIS asks before OK. Keys are stored here, so that a refused master password keeps the dialog open."""
+        if self.engine.activity.running:  # closing the dialog would cancel it
+            warn(self, tr("Work on the engine is under way, at the foot of this page. Wait for it, or cancel it."))
+            return False
         if self._shown is None:
             return True
         drafts = self.models.drafts
