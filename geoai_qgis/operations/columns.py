@@ -101,6 +101,23 @@ def moments(values: pd.Series) -> pd.Series:
     return values.dt.tz_localize(None)
 
 
+def holds_dates(values: pd.Series) -> bool:
+    if holds_text(values):
+        first = values.dropna().head(100)
+        return bool(first.astype("string").str.match(r"\s*\d{4}[-/]\d\d?[-/]\d\d?(?:[T ]|$)").mean() > 0.5)
+    return pd.api.types.infer_dtype(values, skipna=True) in ("date", "datetime", "datetime64")
+
+
+def sortable(values: pd.Series) -> pd.Series:
+    """Text that holds numbers or dates sorts as those do: 9 before 10."""
+    if not holds_text(values):
+        return values
+    blank, parsed = blanks(values), parsed_numbers(values)
+    if parsed[~blank].notna().all():
+        return parsed
+    return moments(values) if holds_dates(values) else values.mask(blank)
+
+
 def with_field(layer: pd.DataFrame, field: str, values: Any) -> pd.DataFrame:
     """`layer` with one more field. An existing one of that name stays, and the new one is numbered."""
     [fresh] = fresh_names([field], layer.columns)

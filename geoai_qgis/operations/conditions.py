@@ -10,7 +10,15 @@ import numpy as np
 import pandas as pd
 
 from geoai_qgis.operations.account import note
-from geoai_qgis.operations.columns import blanks, folded, holds_text, moments, numbers, parsed_numbers, truths
+from geoai_qgis.operations.columns import (
+    blanks,
+    folded,
+    holds_dates,
+    moments,
+    numbers,
+    parsed_numbers,
+    truths,
+)
 from geoai_qgis.operations.periods import fixed_period, period
 from geoai_qgis.protocol.errors import GeoAIError
 from geoai_qgis.protocol.text import tr
@@ -65,13 +73,6 @@ def required_number(value: Any, values: pd.Series) -> Any:
     if number is None:
         raise GeoAIError(tr("{field} can only be compared with a number. Give one.", field=values.name))
     return number
-
-
-def holds_dates(values: pd.Series) -> bool:
-    if holds_text(values):
-        first = values.dropna().head(100)
-        return bool(first.astype("string").str.match(r"\s*\d{4}[-/]\d\d?[-/]\d\d?(?:[T ]|$)").mean() > 0.5)
-    return pd.api.types.infer_dtype(values, skipna=True) in ("date", "datetime", "datetime64")
 
 
 def equal_to_any(values: pd.Series, wanted: list[Any]) -> np.ndarray:

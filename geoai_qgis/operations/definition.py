@@ -8,6 +8,9 @@ from typing import Any, Literal
 
 from geoai_qgis.protocol.layers import FieldType, Geometry
 
+#: How a program reaches the operations.
+IMPORT = "from geoai_qgis import operations as ops"
+
 Kind = Literal[
     "layer", "field", "fields", "distance", "distances", "unit", "number", "integer",
     "choice", "conditions", "expression", "text", "crs", "file",

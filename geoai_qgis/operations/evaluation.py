@@ -11,8 +11,16 @@ import numpy as np
 import pandas as pd
 
 from geoai_qgis.operations.account import note
-from geoai_qgis.operations.columns import blanks, column, holds_text, moments, numbers, parsed_numbers, truths
-from geoai_qgis.operations.conditions import holds_dates
+from geoai_qgis.operations.columns import (
+    blanks,
+    column,
+    holds_dates,
+    holds_text,
+    moments,
+    numbers,
+    parsed_numbers,
+    truths,
+)
 from geoai_qgis.operations.grammar import Node
 from geoai_qgis.protocol.errors import GeoAIError
 from geoai_qgis.protocol.layers import FieldType

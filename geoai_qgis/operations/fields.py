@@ -14,8 +14,7 @@ from geoai_qgis.operations.definition import ROWS, Parameter, Shape
 from geoai_qgis.operations.evaluation import evaluate_expression, expression_type
 from geoai_qgis.operations.globe import globe_areas, globe_lengths, on_globe
 from geoai_qgis.operations.grammar import Node, fields_in, parse_expression
-from geoai_qgis.operations.planes import plane_for
-from geoai_qgis.operations.proximity import in_plane
+from geoai_qgis.operations.planes import in_plane, plane_for
 from geoai_qgis.operations.registry import operation
 from geoai_qgis.operations.shapes import Args, Shapes, setting
 from geoai_qgis.operations.units import AREAS, LENGTHS

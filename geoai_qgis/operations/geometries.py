@@ -61,11 +61,15 @@ def sound_geometries(layer: gpd.GeoDataFrame) -> np.ndarray:
         message = tr("{count} features of {layer} were read as crossing 180°.", count=len(crossing), layer=name)
         note("antimeridian", message)
     shapes, broken = made_valid(shapes)
-    if len(broken):
-        note("repaired", tr("{count} invalid geometries of {layer} were repaired.", count=len(broken), layer=name))
-    if lost := int(shapely.is_empty(shapes[broken]).sum()):
-        doubt("collapsed", tr("{count} polygons of {layer} have no area once repaired.", count=lost, layer=name))
+    report_repairs(shapes[broken], name)
     return shapes
+
+
+def report_repairs(repaired: np.ndarray, name: str) -> None:
+    if len(repaired):
+        note("repaired", tr("{count} invalid geometries of {layer} were repaired.", count=len(repaired), layer=name))
+    if lost := int(shapely.is_empty(repaired).sum()):
+        doubt("collapsed", tr("{count} polygons of {layer} have no area once repaired.", count=lost, layer=name))
 
 
 def with_geometries(layer: gpd.GeoDataFrame, shapes: np.ndarray, crs: object = None) -> gpd.GeoDataFrame:
@@ -74,6 +78,11 @@ def with_geometries(layer: gpd.GeoDataFrame, shapes: np.ndarray, crs: object = N
     table = pd.DataFrame(layer).drop(columns=name)
     table.insert(layer.columns.get_loc(name), name, gpd.array.GeometryArray(shapes, crs=crs or layer.crs))
     return gpd.GeoDataFrame(table, geometry=name, copy=False)
+
+
+def new_layer(table: pd.DataFrame, shapes: np.ndarray, like: gpd.GeoDataFrame) -> gpd.GeoDataFrame:
+    name = like.active_geometry_name
+    return gpd.GeoDataFrame(table.assign(**{name: gpd.array.GeometryArray(shapes, crs=like.crs)}), geometry=name)
 
 
 def in_dimension(shapes: np.ndarray, dimensions: np.ndarray | int) -> np.ndarray:

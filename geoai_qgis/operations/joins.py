@@ -20,8 +20,7 @@ from geoai_qgis.operations.columns import (
     with_fields_of,
 )
 from geoai_qgis.operations.definition import LAYER, NUMERIC, OTHER, ROWS, Parameter, Shape, choice
-from geoai_qgis.operations.geometries import dimension_of, kept_where, sound_geometries, stored_geometries
-from geoai_qgis.operations.overlays import new_layer
+from geoai_qgis.operations.geometries import dimension_of, kept_where, new_layer, sound_geometries, stored_geometries
 from geoai_qgis.operations.pairs import marked, meeting, shares
 from geoai_qgis.operations.planes import comparable, in_crs_of
 from geoai_qgis.operations.projection import same_crs

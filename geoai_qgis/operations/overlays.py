@@ -17,6 +17,7 @@ from geoai_qgis.operations.geometries import (
     dimension_of,
     in_dimension,
     kept_where,
+    new_layer,
     present,
     sound_geometries,
     with_geometries,
@@ -147,11 +148,6 @@ def overlay_pieces(layer: gpd.GeoDataFrame, other: gpd.GeoDataFrame, with_common
     kept = present(shapes)
     table = with_fields_of(rows_at(attributes(layer), left[kept]), attributes(other), right[kept])
     return new_layer(table, shapes[kept], layer)
-
-
-def new_layer(table: pd.DataFrame, shapes: np.ndarray, like: gpd.GeoDataFrame) -> gpd.GeoDataFrame:
-    name = like.active_geometry_name
-    return gpd.GeoDataFrame(table.assign(**{name: gpd.array.GeometryArray(shapes, crs=like.crs)}), geometry=name)
 
 
 def _dissolve_gives(shapes: Shapes, args: Args) -> Shape:

@@ -16,6 +16,7 @@ from geoai_qgis.operations.projection import (
     LONLAT,
     crs_label,
     crs_of,
+    projected,
     projected_valid,
     same_crs,
     transformer_between,
@@ -126,6 +127,10 @@ def plane_for(*layers: gpd.GeoDataFrame, reach: float = 0.0, tolerance: float = 
 def plane_between(layer: gpd.GeoDataFrame, other: gpd.GeoDataFrame) -> Plane | None:
     """Searching the ellipsoid is slow, so for distances between layers a plane that is true to 0.3 % will do."""
     return plane_for(layer, other) or plane_for(layer, other, tolerance=0.003)
+
+
+def in_plane(layer: gpd.GeoDataFrame, plane: Plane, valid: bool = False) -> np.ndarray:
+    return (projected_valid if valid else projected)(sound_geometries(layer), layer.crs, plane.crs)
 
 
 def note_measuring(layer: gpd.GeoDataFrame, crs: CRS, label: str) -> None:

@@ -13,10 +13,10 @@ from pyproj import CRS
 from geoai_qgis.operations.account import note
 from geoai_qgis.operations.columns import attributes, with_field, with_fields_of
 from geoai_qgis.operations.definition import DISTANCE, INTO, LAYER, OTHER, Parameter, Shape, choice
-from geoai_qgis.operations.geometries import present, sound_geometries, stored_geometries, with_geometries
+from geoai_qgis.operations.geometries import present, stored_geometries, with_geometries
 from geoai_qgis.operations.globe import globe_buffers, globe_nearest, on_globe
 from geoai_qgis.operations.pairs import marked, meeting
-from geoai_qgis.operations.planes import Plane, plane_between, plane_for
+from geoai_qgis.operations.planes import in_plane, plane_between, plane_for
 from geoai_qgis.operations.projection import LONLAT, projected, projected_valid
 from geoai_qgis.operations.registry import operation
 from geoai_qgis.operations.shapes import Args, Shapes, both_fields, plus, unchanged
@@ -67,10 +67,6 @@ def flat_buffers(shapes: np.ndarray, radius: float) -> np.ndarray:
             [shapely.polygons(centres[start : start + 2000, None] + disc) for start in range(0, len(centres), 2000)]
         )
     return threaded(lambda chunk: shapely.buffer(chunk, radius, quad_segs=QUARTER_SEGMENTS), shapes, smallest=50)
-
-
-def in_plane(layer: gpd.GeoDataFrame, plane: Plane, valid: bool = False) -> np.ndarray:
-    return (projected_valid if valid else projected)(sound_geometries(layer), layer.crs, plane.crs)
 
 
 def _rings_gives(shapes: Shapes, args: Args) -> Shape:

@@ -14,12 +14,10 @@ from geoai_qgis.operations.account import doubt, name_of, note
 from geoai_qgis.operations.antimeridian import folded_into_world, wider_than_half_the_world
 from geoai_qgis.operations.columns import attributes, column, floats
 from geoai_qgis.operations.definition import DISTANCE, LAYER, NUMERIC, ROWS, Parameter, Shape, choice
-from geoai_qgis.operations.geometries import present, sound_geometries, stored_geometries, with_geometries
+from geoai_qgis.operations.geometries import new_layer, present, sound_geometries, stored_geometries, with_geometries
 from geoai_qgis.operations.globe import globe_centroids, on_globe
-from geoai_qgis.operations.overlays import new_layer
-from geoai_qgis.operations.planes import outposts, plane_for
+from geoai_qgis.operations.planes import in_plane, outposts, plane_for
 from geoai_qgis.operations.projection import LONLAT, crs_of, moved, projected
-from geoai_qgis.operations.proximity import in_plane
 from geoai_qgis.operations.registry import operation
 from geoai_qgis.operations.shapes import Args, Shapes, becomes, fresh_names, unchanged
 from geoai_qgis.operations.threads import threaded

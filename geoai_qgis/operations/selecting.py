@@ -11,8 +11,13 @@ import pandas as pd
 import shapely
 
 from geoai_qgis.operations.account import note
-from geoai_qgis.operations.columns import attributes, blanks, column, has_geometry, holds_text, moments, parsed_numbers
-from geoai_qgis.operations.conditions import holds_dates, passing
+from geoai_qgis.operations.columns import (
+    attributes,
+    column,
+    has_geometry,
+    sortable,
+)
+from geoai_qgis.operations.conditions import passing
 from geoai_qgis.operations.definition import LAYER, OTHER, ROWS, Parameter, choice
 from geoai_qgis.operations.geometries import dimension_of, present, stored_geometries
 from geoai_qgis.operations.pairs import SLIVER, marked, meeting, shares
@@ -83,16 +88,6 @@ def top(layer: pd.DataFrame, field: str, order: str = "largest", count: int | No
             note("ties", tr("{count} more rows tie for the last place; the earlier rows were kept.", count=tied))
         ranked = ranked.iloc[:count]
     return layer.iloc[ranked.index]
-
-
-def sortable(values: pd.Series) -> pd.Series:
-    """Text that holds numbers or dates sorts as those do: 9 before 10."""
-    if not holds_text(values):
-        return values
-    blank, parsed = blanks(values), parsed_numbers(values)
-    if parsed[~blank].notna().all():
-        return parsed
-    return moments(values) if holds_dates(values) else values.mask(blank)
 
 
 @operation(

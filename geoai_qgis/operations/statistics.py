@@ -9,11 +9,10 @@ import numpy as np
 import pandas as pd
 
 from geoai_qgis.operations.account import doubt, note
-from geoai_qgis.operations.columns import attributes, blanks, column, numbers, truths, with_field
+from geoai_qgis.operations.columns import attributes, blanks, column, numbers, sortable, truths, with_field
 from geoai_qgis.operations.definition import NUMERIC, ROWS, Parameter, Shape, choice
 from geoai_qgis.operations.partial import check_cut_total
 from geoai_qgis.operations.registry import operation
-from geoai_qgis.operations.selecting import sortable
 from geoai_qgis.operations.shapes import Args, Shapes, plus
 from geoai_qgis.protocol.errors import GeoAIError
 from geoai_qgis.protocol.layers import FieldType
@@ -82,7 +81,7 @@ def summarize(layer: pd.DataFrame, statistic: str = "count", field: str | None =
     return int(result) if isinstance(result, (int, np.integer)) else float(result)
 
 
-def group_gives(shapes: Shapes, args: Args) -> Shape:
+def _group_gives(shapes: Shapes, args: Args) -> Shape:
     key = [item for item in shapes["layer"].fields if item[0] == args["by"]]
     return plus(Shape("table", fields=tuple(key)), statistic_field(shapes["layer"], args))
 
@@ -92,7 +91,7 @@ def group_gives(shapes: Shapes, args: Args) -> Shape:
     summary="A table with a row for each value of by, and count or <statistic>_<field>.",
     says=mark("Take the {statistic}[ of {field}] for each {by} in {layer}"),
     example="Total pipe length for each material",
-    gives=group_gives,
+    gives=_group_gives,
 )  # fmt: skip
 def group(
     layer: pd.DataFrame, by: str, statistic: str = "count", field: str | None = None, cut: Cut = None

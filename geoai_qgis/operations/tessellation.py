@@ -9,12 +9,10 @@ import shapely
 
 from geoai_qgis.operations.account import doubt, name_of, note
 from geoai_qgis.operations.definition import LAYER, Parameter, Shape, choice
-from geoai_qgis.operations.geometries import dimension_of, present, with_geometries
-from geoai_qgis.operations.overlays import new_layer
+from geoai_qgis.operations.geometries import dimension_of, new_layer, present, with_geometries
 from geoai_qgis.operations.pairs import meeting
-from geoai_qgis.operations.planes import PLANE_TOLERANCE, Plane, plane_for
+from geoai_qgis.operations.planes import PLANE_TOLERANCE, Plane, in_plane, plane_for
 from geoai_qgis.operations.projection import projected
-from geoai_qgis.operations.proximity import in_plane
 from geoai_qgis.operations.registry import operation
 from geoai_qgis.operations.shapes import becomes
 from geoai_qgis.operations.units import metres

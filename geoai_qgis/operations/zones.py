@@ -13,8 +13,7 @@ from geoai_qgis.operations.geometries import dimension_of, present
 from geoai_qgis.operations.globe import globe_areas, on_globe
 from geoai_qgis.operations.pairs import SLIVER, common_parts, marked, meeting, shares
 from geoai_qgis.operations.partial import check_whole_counts
-from geoai_qgis.operations.planes import comparable, plane_between
-from geoai_qgis.operations.proximity import in_plane
+from geoai_qgis.operations.planes import comparable, in_plane, plane_between
 from geoai_qgis.operations.registry import operation
 from geoai_qgis.operations.shapes import Args, Shapes, plus
 from geoai_qgis.operations.statistics import STATISTICS, measured_values, statistic_field, statistic_name

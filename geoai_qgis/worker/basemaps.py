@@ -12,8 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from geoai_qgis.operations.account import report
-from geoai_qgis.protocol.answers import Finding
+from geoai_qgis.operations.account import note
 from geoai_qgis.protocol.jobs import Job
 from geoai_qgis.protocol.text import tr
 from geoai_qgis.protocol.wire import Message
@@ -46,7 +45,7 @@ def served_by(job: Job, fetch: FetchTile) -> Iterator[None]:
             draw(*given.args, **given.kwargs)
         except NoTiles as reason:
             message = tr("The figure is drawn without a basemap. {reason}", reason=reason)
-            report(Finding("no_basemap", "note", message))
+            note("no_basemap", message)
 
     replacements = [
         (contextily, "add_basemap", add_basemap),
@@ -78,7 +77,7 @@ def _provider(wanted: Any, switched_on: tuple[str, ...]) -> Any:
         message = tr(
             "The code asked for a basemap that is not switched on, so {name} is used.", name=switched_on[place]
         )
-        report(Finding("other_basemap", "note", message))
+        note("other_basemap", message)
     try:
         known = xyzservices.providers.query_name(switched_on[place])
     except ValueError:

@@ -13,8 +13,7 @@ import pandas as pd
 import pyarrow as pa
 import shapely
 
-from geoai_qgis.operations.account import report
-from geoai_qgis.protocol.answers import Finding
+from geoai_qgis.operations.account import doubt
 from geoai_qgis.protocol.layers import ID_COLUMN
 from geoai_qgis.protocol.text import tr
 from geoai_qgis.worker import wkb
@@ -53,7 +52,7 @@ def load(name: str, path: str) -> Loaded:
                 layer=name,
                 count=lost,
             )
-            report(Finding("unreadable_geometry", "doubt", message))
+            doubt("unreadable_geometry", message)
     return Loaded(table, frame, ids)
 
 

@@ -17,8 +17,8 @@ import pandas as pd
 import pyarrow as pa
 import shapely
 
-from geoai_qgis.operations.account import report
-from geoai_qgis.protocol.answers import Finding, Origin, Output
+from geoai_qgis.operations.account import doubt
+from geoai_qgis.protocol.answers import Origin, Output
 from geoai_qgis.protocol.jobs import MOST_OUTPUTS, Job, result_file
 from geoai_qgis.protocol.layers import GEOMETRY_KIND, Geometry
 from geoai_qgis.protocol.text import tr
@@ -121,7 +121,7 @@ def _json_value(value: Any) -> Any:
     """JSON has no NaN and no infinity: they become null."""
     if isinstance(value, float) and not math.isfinite(value):
         message = tr("The result is not a number: there may be no rows to compute it from, or a division by zero.")
-        report(Finding("not_a_number", "doubt", message))
+        doubt("not_a_number", message)
     text = json.dumps(value)
     if len(text) > MOST_VALUE_BYTES:
         raise WrongResult(

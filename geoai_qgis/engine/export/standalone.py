@@ -6,13 +6,13 @@ import re
 
 from geoai_qgis import operations
 from geoai_qgis.engine.export.writing import program_of, render
+from geoai_qgis.operations.definition import IMPORT
 from geoai_qgis.protocol.answers import Answer
 from geoai_qgis.protocol.errors import GeoAIError
 from geoai_qgis.protocol.saved import results_of
 from geoai_qgis.protocol.text import tr
 
-_IMPORT = "from geoai_qgis import operations as ops"
-_OPERATIONS = re.compile(rf"^{_IMPORT}[ \t]*(#.*)?(\n|\Z)", re.MULTILINE)
+_OPERATIONS = re.compile(rf"^{IMPORT}[ \t]*(#.*)?(\n|\Z)", re.MULTILINE)
 _FUTURE = re.compile(r"^from __future__ import .*\n", re.MULTILINE)
 
 
@@ -23,7 +23,7 @@ def own_parts(code: str) -> tuple[str, str]:
     """
     source = operations.source_of(code) if _OPERATIONS.search(code) else ""
     if re.search(r"^\s*(from|import) geoai_qgis", _OPERATIONS.sub("", code), re.MULTILINE):
-        raise GeoAIError(tr("The code can only be exported if it imports GeoAI with: {line}", line=_IMPORT))
+        raise GeoAIError(tr("The code can only be exported if it imports GeoAI with: {line}", line=IMPORT))
     return _FUTURE.sub("", source).strip(), _FUTURE.sub("", _OPERATIONS.sub("", code)).strip()
 
 

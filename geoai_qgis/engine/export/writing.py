@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import dataclasses
 import json
 from functools import partial
 from typing import Any
 
 import jinja2
 
+from geoai_qgis.engine.plans.names import literal
 from geoai_qgis.protocol.answers import Answer, Program
 from geoai_qgis.protocol.errors import GeoAIError
 from geoai_qgis.protocol.home import resource_folder
@@ -25,18 +25,6 @@ def escaped(text: str) -> str:
     """`text` as it stands between triple quotes of either kind, with its lines kept."""
     shown = "".join(c if c == "\n" or (c.isprintable() and c != "\\") else repr(c)[1:-1] for c in text)
     return shown.replace("'''", "\\'\\'\\'").replace('"""', '\\"\\"\\"')
-
-
-def literal(value: Any) -> str:
-    """Text, numbers and tuples as Python; a dataclass as a dictionary of what differs from its defaults."""
-    if dataclasses.is_dataclass(value):
-        fields = [field.name for field in dataclasses.fields(value) if getattr(value, field.name) != field.default]
-        return "{" + ", ".join(f'"{name}": {literal(getattr(value, name))}' for name in fields) + "}"
-    if isinstance(value, tuple | list):
-        return "[" + ", ".join(map(literal, value)) + "]"
-    if isinstance(value, str) and '"' not in value and "'" not in value:
-        return f'"{repr(value)[1:-1]}"'
-    return repr(value)
 
 
 def block(code: str) -> str:

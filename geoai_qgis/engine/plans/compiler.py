@@ -9,15 +9,14 @@ from typing import Any
 
 from geoai_qgis.engine.layers.profile import Profile
 from geoai_qgis.engine.plans.actions import output_names, subjects
-from geoai_qgis.engine.plans.constants import Constants, literal
-from geoai_qgis.engine.plans.names import input_name
+from geoai_qgis.engine.plans.constants import Constants
+from geoai_qgis.engine.plans.names import input_name, literal
 from geoai_qgis.engine.plans.validator import Checked, check_steps
-from geoai_qgis.operations.definition import Catalogue, Operation
+from geoai_qgis.operations.definition import IMPORT, Catalogue, Operation
 from geoai_qgis.operations.wording import step_text
 from geoai_qgis.protocol.answers import Input, Program
 from geoai_qgis.protocol.plans import Plan
 
-IMPORT = "from geoai_qgis import operations as ops"
 _LINE_LENGTH = 100
 #: These keep or cut whole polygons by where they lie, and leave their fields as they were.
 _CUTTING = ("by_location", "clip", "intersect", "spatial_join")

@@ -6,20 +6,12 @@ from collections.abc import Sequence
 from typing import Any
 
 from geoai_qgis.engine.plans.arguments import Known
-from geoai_qgis.engine.plans.names import identifier, input_name
+from geoai_qgis.engine.plans.names import identifier, input_name, literal
 from geoai_qgis.engine.plans.validator import Checked
 from geoai_qgis.operations.definition import Parameter
 from geoai_qgis.protocol.answers import Constant
 
 _KINDS: dict[type, Any] = {bool: "boolean", int: "number", float: "number", str: "text", list: "list"}
-
-
-def literal(value: Any) -> str:
-    """Python source for a JSON value, on one line."""
-    if isinstance(value, list):
-        return f"[{', '.join(map(literal, value))}]"
-    source = repr(value)
-    return f'"{source[1:-1]}"' if isinstance(value, str) and '"' not in source else source
 
 
 class Constants:

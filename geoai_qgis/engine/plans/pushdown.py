@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from geoai_qgis.engine.layers.profile import Profile
-from geoai_qgis.engine.plans.compiler import IMPORT
+from geoai_qgis.operations.definition import IMPORT
 from geoai_qgis.operations.grammar import fields_in, parse_expression
 from geoai_qgis.operations.periods import period
 from geoai_qgis.operations.registry import BUILT_IN

@@ -11,13 +11,13 @@ from typing import Any
 from geoai_qgis.engine.form import Rejected
 from geoai_qgis.engine.layers.profile import Profile
 from geoai_qgis.engine.run.imports import check_imports, missing_imports
+from geoai_qgis.operations.definition import IMPORT
 from geoai_qgis.protocol.answers import Constant, Input, Program
 from geoai_qgis.protocol.text import tr
 
 MOST_CODE_CHARACTERS = 100_000
 _DISTANCE = re.compile(r"-?\d+(\.\d+)? (m|km|ft|mi|yd|cm|nmi)")
 _KINDS: dict[type, Any] = {bool: "boolean", int: "integer", float: "number", str: "text", list: "list"}
-_OPERATIONS_IMPORT = "from geoai_qgis import operations as ops"
 _PLAIN_NODES = (ast.Constant, ast.Name, ast.List, ast.Tuple, ast.Dict, ast.UnaryOp, ast.USub, ast.Load, ast.keyword)
 
 
@@ -58,7 +58,7 @@ def only_operations(code: str) -> bool:
     in_defaults = any(isinstance(node, ast.Name) for value in defaults for node in ast.walk(value))
     # A name from outside the function could be a built-in such as `eval`, for an operation to call.
     own_names_only = "ops" not in own and names <= own | {"ops"} and not in_defaults
-    return ast.unparse(first) == _OPERATIONS_IMPORT and own_names_only and all(map(_is_plain, values))
+    return ast.unparse(first) == IMPORT and own_names_only and all(map(_is_plain, values))
 
 
 def _is_comment(node: ast.stmt) -> bool:

@@ -13,7 +13,8 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from geoai_qgis.engine.run.file_types import Refused, admit_export, admit_result
+from geoai_qgis.engine.form import Rejected
+from geoai_qgis.engine.run.file_types import admit_export, admit_result
 from geoai_qgis.engine.run.report import RunReport
 from geoai_qgis.protocol.answers import Origin, Output
 from geoai_qgis.protocol.jobs import MOST_OUTPUTS, Job, Outcome, RunError, result_file
@@ -36,7 +37,7 @@ def collect(outcome: Outcome, job: Job, folder: Path) -> RunReport:
         outputs = (*_results(outcome.outputs, job, target), *_exports(job.scratch.exports, target / "exports"))
     except BaseException as error:
         shutil.rmtree(target, ignore_errors=True)
-        if isinstance(error, Refused):
+        if isinstance(error, Rejected):
             return dataclasses.replace(report, error=RunError("result", str(error), advice=error.advice))
         raise
     return dataclasses.replace(report, outputs=outputs, result_type=outcome.result_type)
@@ -103,7 +104,7 @@ def _file_names(folder: Path, prefix: str) -> Iterator[str]:
     for name in sorted(os.listdir(folder)):
         unfit = _UNFIT_FOR_A_NAME.search(name) or _DEVICE.fullmatch(name) or name != name.strip(". ")
         if unfit or len(prefix + name) > 200:
-            raise Refused(
+            raise Rejected(
                 tr("The code wrote a file whose name is not allowed: {name}", name=ascii(prefix + name)),
                 "Use plain file and folder names: letters, digits, spaces and underscores, and no leading dot.",
             )
@@ -129,14 +130,14 @@ def _require_plain(path: Path, name: str, *, file: bool = False) -> None:
     except FileNotFoundError:
         plain = False
     if not plain:
-        raise Refused(
+        raise Rejected(
             tr("The result was refused: {name} is missing, or is a link and not a file.", name=name),
             "Write ordinary files only, and no links.",
         )
 
 
-def _too_many() -> Refused:
-    return Refused(
+def _too_many() -> Rejected:
+    return Rejected(
         tr("The code made more than {count} files.", count=MOST_OUTPUTS),
         f"Write at most {MOST_OUTPUTS} files.",
     )

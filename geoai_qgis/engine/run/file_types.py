@@ -10,8 +10,8 @@ import zipfile
 from collections.abc import Callable
 from pathlib import Path
 
+from geoai_qgis.engine.form import Rejected
 from geoai_qgis.engine.run import spreadsheets
-from geoai_qgis.protocol.errors import GeoAIError
 from geoai_qgis.protocol.text import tr
 
 _HEAD_BYTES = 64 * 1024
@@ -33,35 +33,27 @@ _QGIS_TABLES = ("layer_styles", "qgis_projects")
 _PNG = b"\x89PNG\r\n\x1a\n"
 
 
-class Refused(GeoAIError):
-    """`advice` is for the model: English, with no value from the data."""
-
-    def __init__(self, message: str, advice: str) -> None:
-        super().__init__(message)
-        self.advice = advice
-
-
 def admit_result(path: Path, kind: str) -> int | None:
-    """Raises `Refused`. Gives the number of rows of a layer or table."""
+    """Raises `Rejected`. Gives the number of rows of a layer or table."""
     if kind in ("layer", "table"):
         rows = _arrow_rows(path, geometries=int(kind == "layer"))
         if rows is not None:
             return rows
     elif _passes(path):
         return None
-    raise Refused(tr("The worker's result was damaged, so it was discarded."), "Return the result, and write no file.")
+    raise Rejected(tr("The worker's result was damaged, so it was discarded."), "Return the result, and write no file.")
 
 
 def admit_export(path: Path, name: str) -> None:
-    """Raises `Refused`. A table for spreadsheets is rewritten so that none of its text is a formula."""
+    """Raises `Rejected`. A table for spreadsheets is rewritten so that none of its text is a formula."""
     if path.suffix.lower() not in _CHECKS:
         types = " ".join(_CHECKS)
-        raise Refused(
+        raise Rejected(
             tr("The code wrote {name}, but only these types can be exported: {types}", name=name, types=types),
             f"Only these file types can be written: {types}",
         )
     if not _passes(path):
-        raise Refused(
+        raise Rejected(
             tr("The code wrote {name}, which is not what its name says or points to other data.", name=name),
             "A written file must hold the format that its extension names, and must not refer to other files.",
         )

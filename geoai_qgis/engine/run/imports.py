@@ -7,6 +7,7 @@ import symtable
 from collections.abc import Iterator, Sequence
 
 from geoai_qgis.engine.form import Rejected
+from geoai_qgis.operations.definition import IMPORT
 from geoai_qgis.protocol.text import tr
 
 #: Always allowed. `os` and `pathlib` are here because exports make folders.
@@ -44,7 +45,7 @@ _USUAL_IMPORTS = {
     **{module: f"import {module}" for module in _MODULES},
     **{name: f"from {module} import {name}" for module, names in _MEMBERS.items() for name in names},
     "matplotlib": "import matplotlib.figure",
-    "ops": "from geoai_qgis import operations as ops",
+    "ops": IMPORT,
 }
 
 

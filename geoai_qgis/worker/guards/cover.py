@@ -14,9 +14,6 @@ from geoai_qgis.worker.guards.atlas import Place, geometries, spread
 from geoai_qgis.worker.guards.ground import transform
 from geoai_qgis.worker.guards.scene import Scene
 
-#: A share of a polygon below this is a sliver, left by two boundaries that were drawn apart.
-SLIVER = 0.01
-
 
 def field_of(scene: Scene, layer: gpd.GeoDataFrame, name: Any) -> pd.Series | None:
     """The field for each of a layer's polygons: its own, or that of a table which shares a key with it."""

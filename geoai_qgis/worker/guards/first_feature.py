@@ -15,9 +15,9 @@ from geoai_qgis.protocol.text import tr
 from geoai_qgis.worker.guards.combining import BINARY, layers_followed
 from geoai_qgis.worker.guards.patches import Patches, Site
 from geoai_qgis.worker.guards.scene import Scene
+from geoai_qgis.worker.guards.source import SORTS
 
 _FIRST_WANTED = re.compile(r"\b(first|1st|erste|premi|primer)", re.I)
-_SORTS = {"sort_values", "nlargest", "nsmallest"}
 
 
 class FirstFeature:
@@ -31,7 +31,7 @@ class FirstFeature:
             for node in scene.source.nodes
             if isinstance(node, ast.Subscript) and isinstance(node.slice, ast.Constant) and node.slice.value == 0
         }
-        if not self._ends or _FIRST_WANTED.search(scene.request) or _SORTS & scene.source.words:
+        if not self._ends or _FIRST_WANTED.search(scene.request) or SORTS & scene.source.words:
             return
         patches.after(GeometryArray, "__getitem__", self._picked)
         patches.after(BaseGeometry, "buffer", self._buffered)

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
-from pyproj import CRS, Geod, Transformer
+from pyproj import CRS
 
-_GEOD = Geod(ellps="WGS84")
+from geoai_qgis.operations.planes import ELLIPSOID
+from geoai_qgis.operations.projection import same_crs, transformer_between, unit_metres
+
 LONLAT = CRS.from_epsg(4326)
 
 
@@ -28,10 +29,6 @@ def on_earth(crs: CRS | None) -> bool:
     return crs is not None and (crs.is_geographic or crs.is_projected)
 
 
-def unit_metres(crs: CRS) -> float:
-    return float(crs.axis_info[0].unit_conversion_factor)
-
-
 def crs_name(crs: CRS) -> str:
     authority = crs.to_authority(min_confidence=100)
     if authority:
@@ -39,17 +36,12 @@ def crs_name(crs: CRS) -> str:
     return crs.coordinate_operation.method_name if crs.name == "unknown" and crs.coordinate_operation else crs.name
 
 
-@lru_cache(maxsize=64)
-def _transformer(source: str, target: str) -> Transformer:
-    return Transformer.from_crs(source, target, always_xy=True)
-
-
 def transform(points: np.ndarray, source: CRS, target: CRS) -> np.ndarray:
     if source.srs == target.srs:
         return points
     # pyproj takes an array of one point for a scalar, which NumPy refuses.
     x, y = points.T.tolist() if len(points) == 1 else points.T
-    return np.column_stack(_transformer(source.srs, target.srs).transform(x, y))
+    return np.column_stack(transformer_between(source.srs, target.srs).transform(x, y))
 
 
 def to_lonlat(points: np.ndarray, crs: CRS) -> np.ndarray:
@@ -65,7 +57,7 @@ def scale_at(points: np.ndarray, crs: CRS) -> Scale:
     start = to_lonlat(points, crs)
     columns = []
     for offset in ((step, 0), (0, step)):
-        azimuth, _, metres = _GEOD.inv(*start.T.tolist(), *to_lonlat(points + offset, crs).T.tolist())
+        azimuth, _, metres = ELLIPSOID.inv(*start.T.tolist(), *to_lonlat(points + offset, crs).T.tolist())
         columns.append(np.array([np.sin(np.radians(azimuth)), np.cos(np.radians(azimuth))]) * metres / step)
     jacobians = np.array(columns).transpose(2, 0, 1)
     extremes = np.linalg.svd(jacobians[np.isfinite(jacobians).all(axis=(1, 2))], compute_uv=False)
@@ -74,7 +66,6 @@ def scale_at(points: np.ndarray, crs: CRS) -> Scale:
 
 def interchangeable(points: np.ndarray, one: CRS, other: CRS) -> bool:
     """Do these coordinates mean the same place in both, to within the few metres between modern datums?"""
-    if one.equals(other, ignore_axis_order=True):
+    if same_crs(one, other):
         return True
-    metres = 111_000 if one.is_geographic else unit_metres(one)
-    return bool(np.abs(transform(points[:4], one, other) - points[:4]).max() * metres < 3)
+    return bool(np.abs(transform(points[:4], one, other) - points[:4]).max() * unit_metres(one) < 3)

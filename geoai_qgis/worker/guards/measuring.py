@@ -15,9 +15,10 @@ from geopandas.base import GeoPandasBase
 from geopandas.sindex import SpatialIndex
 from shapely.geometry.base import BaseGeometry
 
+from geoai_qgis.operations.projection import unit_metres
 from geoai_qgis.protocol.text import tr
 from geoai_qgis.worker.guards.atlas import Place, sample_vertices
-from geoai_qgis.worker.guards.ground import crs_name, scale_at, unit_metres
+from geoai_qgis.worker.guards.ground import crs_name, scale_at
 from geoai_qgis.worker.guards.patches import Patches, Site
 from geoai_qgis.worker.guards.scene import Scene
 from geoai_qgis.worker.guards.source import Use

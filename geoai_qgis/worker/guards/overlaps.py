@@ -11,11 +11,11 @@ import numpy as np
 import shapely
 from geopandas.array import GeometryArray
 
+from geoai_qgis.operations.pairs import SLIVER
+from geoai_qgis.operations.projection import unit_metres
 from geoai_qgis.operations.units import AREAS
 from geoai_qgis.protocol.text import tr
 from geoai_qgis.worker.guards.atlas import geometries
-from geoai_qgis.worker.guards.cover import SLIVER
-from geoai_qgis.worker.guards.ground import unit_metres
 from geoai_qgis.worker.guards.patches import Patches, Site
 from geoai_qgis.worker.guards.scene import Scene
 

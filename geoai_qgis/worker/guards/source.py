@@ -10,7 +10,7 @@ from geoai_qgis.worker.guards.patches import Site
 
 _MEASURES = {"area", "length", "distance"}
 _RANKINGS = {"idxmax", "idxmin", "argmax", "argmin", "argsort", "rank", "index", "qcut"}
-_SORTS = {"sort_values", "nlargest", "nsmallest"}
+SORTS = {"sort_values", "nlargest", "nsmallest"}
 
 
 class Use(IntEnum):
@@ -99,7 +99,7 @@ class _Flow:
         if isinstance(parent, ast.Subscript):
             return self.follow(parent) if isinstance(parent.ctx, ast.Load) else Use.NONE
         method = self._method(node)
-        return Use.NONE if method == "drop" else Use.RELATIVE if method in _SORTS else Use.ABSOLUTE
+        return Use.NONE if method == "drop" else Use.RELATIVE if method in SORTS else Use.ABSOLUTE
 
     def _reads(self, name: str) -> list[ast.AST]:
         if name in self._seen:

@@ -15,9 +15,10 @@ from geopandas.array import GeometryArray
 from pandas.api.types import is_bool_dtype, is_numeric_dtype
 from pandas.core.groupby import GroupBy
 
+from geoai_qgis.operations.pairs import SLIVER
 from geoai_qgis.protocol.text import tr
 from geoai_qgis.worker.guards.atlas import geometries, spread
-from geoai_qgis.worker.guards.cover import SLIVER, are_polygons, field_of, numbers_read, zones_over
+from geoai_qgis.worker.guards.cover import are_polygons, field_of, numbers_read, zones_over
 from geoai_qgis.worker.guards.patches import Patches, Site
 from geoai_qgis.worker.guards.scene import Scene
 

@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import ast
 import re
-from collections.abc import Iterator
 
 import geopandas as gpd
-import shapely
 
-from geoai_qgis.protocol.answers import Finding
+from geoai_qgis.operations.account import note
+from geoai_qgis.operations.geometries import made_valid, report_repairs
 from geoai_qgis.protocol.text import tr
-from geoai_qgis.worker.guards.atlas import geometries, spread
+from geoai_qgis.worker.guards.atlas import geometries
 from geoai_qgis.worker.guards.source import Source, word_of
 
 _TESTS = {"is_valid", "is_valid_reason", "explain_validity"}
@@ -33,24 +32,15 @@ def examines_validity(source: Source, request: str) -> bool:
     return False
 
 
-def check_validity(name: str, layer: gpd.GeoDataFrame, *, repair: bool) -> Iterator[Finding]:
+def check_validity(name: str, layer: gpd.GeoDataFrame, *, repair: bool) -> None:
     """Count a layer's invalid polygons, and `repair` them in place. They stay polygons, and every row stays."""
-    shapes = geometries(layer)
-    if not (shapely.get_dimensions(shapes[spread(len(shapes), 1000)]) == 2).any():
-        return
-    invalid = ~shapely.is_valid(shapes) & (shapely.get_dimensions(shapes) == 2)
-    count = int(invalid.sum())
-    if count and not repair:
-        message = tr(
-            "{count} invalid geometries of {layer} were left for the code to examine.", count=count, layer=name
-        )
-        yield Finding("invalid", "note", message)
-    elif count:
-        shapes = shapes.copy()
-        shapes[invalid] = shapely.make_valid(shapes[invalid], method="structure", keep_collapsed=False)
-        layer[layer.active_geometry_name] = gpd.array.from_shapely(shapes, crs=layer.crs)
-        message = tr("{count} invalid geometries of {layer} were repaired.", count=count, layer=name)
-        yield Finding("repaired", "note", message)
-        if lost := int(shapely.is_empty(shapes[invalid]).sum()):
-            message = tr("{count} polygons of {layer} have no area once repaired.", count=lost, layer=name)
-            yield Finding("collapsed", "doubt", message)
+    shapes, broken = made_valid(geometries(layer))
+    if count := len(broken):
+        if repair:
+            layer[layer.active_geometry_name] = gpd.array.from_shapely(shapes, crs=layer.crs)
+            report_repairs(shapes[broken], name)
+        else:
+            message = tr(
+                "{count} invalid geometries of {layer} were left for the code to examine.", count=count, layer=name
+            )
+            note("invalid", message)

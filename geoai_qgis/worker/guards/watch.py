@@ -85,8 +85,7 @@ def watching(
     source = Source(code)
     repair = not examines_validity(source, request)
     for name, layer in layers.items():
-        for finding in check_validity(name, layer, repair=repair):
-            report(finding)
+        check_validity(name, layer, repair=repair)
     placed = [name for name, layer in layers.items() if name not in doubts and on_earth(layer.crs)]
     scene = Scene(frames, placed, source, request, units)
     with _TURN, Patches(filename) as patches:

@@ -17,10 +17,11 @@ from geopandas.sindex import SpatialIndex
 from shapely.geometry.base import BaseGeometry
 from shapely.prepared import PreparedGeometry
 
+from geoai_qgis.operations.pairs import SLIVER
 from geoai_qgis.operations.units import AREAS, LENGTHS
 from geoai_qgis.protocol.text import tr
 from geoai_qgis.worker.guards.atlas import geometries, spread
-from geoai_qgis.worker.guards.cover import SLIVER, are_polygons, numbers_read, zones_over
+from geoai_qgis.worker.guards.cover import are_polygons, numbers_read, zones_over
 from geoai_qgis.worker.guards.patches import Patches, Site
 from geoai_qgis.worker.guards.scene import Scene
 from geoai_qgis.worker.guards.totals import doubt_counted_whole
