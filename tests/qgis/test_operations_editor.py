@@ -8,6 +8,7 @@ from qgis.PyQt.QtWidgets import QFileDialog, QMessageBox
 from geoai_qgis.plugin.client import close_shared_client
 from geoai_qgis.plugin.gui.operations import open_operations
 from geoai_qgis.protocol.answers import Answer, Constant, Input, Output, Program
+from tests.support.dialogs import answering
 from tests.support.waiting import pause, wait_until
 
 
@@ -64,9 +65,9 @@ def test_an_operation_is_written_tested_saved_switched_off_exported_and_made_fro
     assert [operation.enabled for operation in dialog.library.stored] == [False]
 
     file = str(tmp_path / "shared.json")
-    monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *args: (file, ""))
     monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *args: (file, ""))
-    dialog.export_button.click()
+    with answering(tmp_path / "shared"):  # typed with no suffix, it must still show among the files to import
+        dialog.export_button.click()
     settled(dialog)
     reply[0] = QMessageBox.StandardButton.Yes
     dialog.delete_button.click()

@@ -17,7 +17,7 @@ from geoai_qgis.protocol.answers import Answer, Program
 from geoai_qgis.protocol.commands.chat import AddExample, Ask, Run
 from geoai_qgis.protocol.errors import GeoAIError
 from geoai_qgis.protocol.host import Host
-from geoai_qgis.protocol.layers import LayerSpec, Project
+from geoai_qgis.protocol.layers import LayerSpec
 from geoai_qgis.protocol.text import tr
 
 
@@ -37,7 +37,7 @@ def asking(request: str, history: Sequence[Turn], layers: ActiveLayers, chats: P
     key = key_for(settings.profile)
     snapshot = Snapshot(layers.layers(), chats.project)
     answers = tuple(replace(turn.answer, exchanges=()) for turn in history if _informs(turn.answer))
-    command = Ask(request, snapshot.specs, _setting(snapshot, chats), settings, answers, key, again)
+    command = Ask(request, snapshot.specs, chats.files.placed(snapshot.project), settings, answers, key, again)
     return Work(lambda host: client.call(command, host), snapshot.fetch_rows)
 
 
@@ -46,7 +46,7 @@ def rerunning(turn: Turn, chats: ProjectChats) -> Work:
     program = answer.program or Program("")
     snapshot, specs = _inputs(program, chats)
     settings = replace(current_settings(), review_program=True)
-    command = Run(program, specs, _setting(snapshot, chats), settings, request=answer.request)
+    command = Run(program, specs, chats.files.placed(snapshot.project), settings, request=answer.request)
     return Work(lambda host: replace(client.call(command, host), relation=answer.relation), snapshot.fetch_rows)
 
 
@@ -60,18 +60,6 @@ def keeping_example(turn: Turn, chats: ProjectChats) -> Work:
 def _informs(answer: Answer) -> bool:
     """A request that failed before there was any code says nothing about the next one."""
     return answer.status != "failed" or answer.program is not None
-
-
-def _setting(snapshot: Snapshot, chats: ProjectChats) -> Project:
-    try:
-        return replace(snapshot.project, workspace=str(chats.files.workspace()), results=str(chats.files.results()))
-    except OSError as error:
-        message = tr(
-            "Results cannot be written in {folder}: {reason}. Free some space, or choose a workspace in the options.",
-            folder=error.filename,
-            reason=error.strerror,
-        )
-        raise GeoAIError(message) from None
 
 
 def _inputs(program: Program, chats: ProjectChats) -> tuple[Snapshot, tuple[LayerSpec, ...]]:

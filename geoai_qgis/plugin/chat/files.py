@@ -7,6 +7,7 @@ import shutil
 import sqlite3
 from collections.abc import Iterable
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 from typing import Optional
 
@@ -18,6 +19,8 @@ from geoai_qgis.plugin.layers.outline import file_of
 from geoai_qgis.plugin.preferences import current_settings
 from geoai_qgis.protocol.errors import GeoAIError
 from geoai_qgis.protocol.home import home
+from geoai_qgis.protocol.layers import Project
+from geoai_qgis.protocol.text import tr
 
 
 class ResultFiles:
@@ -37,6 +40,19 @@ class ResultFiles:
         folder = self.workspace() / "geoai_results"
         self._folders.add(folder.resolve())
         return folder
+
+    def placed(self, project: Project) -> Project:
+        """With the folders that a run is to write in."""
+        try:
+            return replace(project, workspace=str(self.workspace()), results=str(self.results()))
+        except OSError as error:
+            message = tr(
+                "Results cannot be written in {folder}: {reason}. "
+                "Free some space, or choose a workspace in the options.",
+                folder=error.filename,
+                reason=error.strerror,
+            )
+            raise GeoAIError(message) from None
 
     def gather(self, paths: Iterable[str]) -> dict[str, str]:
         """Copy results into the folder of the project that is being saved, and point its layers at the copies.

@@ -1,22 +1,20 @@
-"""The menu of ways to keep an answer."""
+"""The ways to keep an answer."""
 
 from __future__ import annotations
 
 import html
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
-from typing import Optional
 
-from qgis.core import Qgis, QgsApplication, QgsProject
+from qgis.core import Qgis, QgsProject
 from qgis.gui import QgisInterface
-from qgis.PyQt.QtWidgets import QAction, QApplication, QFileDialog, QInputDialog, QWidget
+from qgis.PyQt.QtWidgets import QApplication, QFileDialog, QInputDialog
 
 from geoai_qgis.plugin.export import console, toolbox
 from geoai_qgis.plugin.export.trial import trial
 from geoai_qgis.plugin.export.waiting import call
-from geoai_qgis.plugin.gui.messages import TITLE, confirm
+from geoai_qgis.plugin.gui.messages import TITLE, confirm, file_to_save
 from geoai_qgis.plugin.layers import source_layer_id
 from geoai_qgis.protocol.answers import Answer, Program
 from geoai_qgis.protocol.commands.base import Command
@@ -26,50 +24,24 @@ from geoai_qgis.protocol.saved import results_of, script_name
 from geoai_qgis.protocol.text import tr
 
 
-def answer_actions(
-    answer: Answer, history: Sequence[Answer], iface: QgisInterface, parent: Optional[QWidget]
-) -> list[QAction]:
-    """`history` holds the answers before this one."""
-    if answer.program is None:
-        return []
-    keep = _Keep(answer, answer.program, history, iface)
-    entries = [
-        ("save_script", "processingScript", tr("Save as Processing Script…"), keep.save_script),
-        ("send_to_console", "console/mIconRunConsole", tr("Send to Python Console"), keep.send_to_console),
-        ("copy_code", "mActionEditCopy", tr("Copy Code"), keep.copy_code),
-        ("inject", "mIconPythonFile", tr("Inject as a Function…"), keep.inject),
-        ("export_script", "mActionFileSaveAs", tr("Export Standalone Script…"), keep.export_script),
-    ]
-    has_result = answer.succeeded and bool(answer.outputs)
-    actions = []
-    for name, icon, text, do in entries:
-        action = QAction(QgsApplication.getThemeIcon(f"/{icon}.svg"), text, parent)
-        action.setObjectName(f"geoai_{name}")
-        action.setEnabled(has_result or name == "copy_code")
-        action.triggered.connect(partial(keep.perform, do))
-        actions.append(action)
-    return actions
+class Keeping:
+    """Each way gives the message that tells the user what was done. `history` holds the answers before this one."""
 
-
-class _Keep:
-    """Each action gives the message that tells the user what was done."""
-
-    def __init__(self, answer: Answer, program: Program, history: Sequence[Answer], iface: QgisInterface) -> None:
-        self._answer, self._program, self._iface = replace(answer, exchanges=()), program, iface
+    def __init__(self, answer: Answer, history: Sequence[Answer], iface: QgisInterface) -> None:
+        self._answer, self._program = replace(answer, exchanges=()), answer.program or Program("")
         self._history = tuple(Answer(item.request, item.status, relation=item.relation) for item in history)
-        self._window = iface.mainWindow()
+        self._iface, self._window = iface, iface.mainWindow()
 
-    def perform(self, action: Callable[[], str], *_checked: bool) -> None:
-        level = Qgis.MessageLevel.Success
+    def perform(self, way: Callable[[], str]) -> None:
+        level = Qgis.MessageLevel.Warning
         try:
-            message = action()
+            message, level = way(), Qgis.MessageLevel.Success
         except Stopped:
             return
         except GeoAIError as error:
-            message, level = str(error), Qgis.MessageLevel.Warning
+            message = str(error)
         except OSError as error:
             message = tr("{path} cannot be written: {reason}.", path=error.filename, reason=error.strerror)
-            level = Qgis.MessageLevel.Warning
         seconds = 10 if level == Qgis.MessageLevel.Success else 0
         self._iface.messageBar().pushMessage(TITLE, html.escape(message, quote=False), level, seconds)
 
@@ -144,13 +116,7 @@ class _Keep:
         return str(name).strip()
 
     def _ask_file(self, title: str, name: str, *options: QFileDialog.Option) -> Path:
-        folder = QgsProject.instance().homePath() or str(Path.home())
-        dialog = QFileDialog(self._window, title, folder, "Python (*.py)")
-        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-        dialog.setDefaultSuffix("py")
-        dialog.selectFile(name)
-        for option in options:
-            dialog.setOption(option)
-        if not dialog.exec():
+        path = file_to_save(self._window, title, name, *options)
+        if path is None:
             raise Stopped(tr("Stopped."))
-        return Path(dialog.selectedFiles()[0])
+        return path

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any, Union
 
 from qgis import utils
@@ -31,11 +30,10 @@ def rerun(code: str, wanted: Mapping[str, Wanted], request: str) -> Any:
     snapshot = Snapshot({layer.id(): layer for layer, _ in found.values()}.values(), project)
     specs = tuple(_spec(snapshot, layer, selected) for layer, selected in found.values())
     files = project_chats().files
-    place = replace(snapshot.project, workspace=str(files.workspace()), results=str(files.results()))
     program = Program(code, tuple(Input(name, name) for name in wanted))
     window = utils.iface.mainWindow() if utils.iface else None
     try:
-        command = Run(program, specs, place, settings, request=request)
+        command = Run(program, specs, files.placed(snapshot.project), settings, request=request)
         answer = call(command, tr("Running the script"), window, snapshot.fetch_rows)
     finally:
         snapshot.close()

@@ -6,9 +6,7 @@ import os
 from pathlib import Path
 from typing import Any
 
-from qgis.core import (
-    QgsApplication,
-)
+from qgis.core import QgsApplication
 
 from geoai_qgis.protocol.errors import GeoAIError
 from geoai_qgis.protocol.saved import script_name

@@ -42,7 +42,7 @@ def wait(work: Callable[[Host], R], text: str, parent: Optional[QWidget], fetch_
     task.succeeded.connect(end)
     task.failed.connect(end)
     task.progressed.connect(lambda progress: label.setText(f"{text}\n{progress.text}"))
-    task.asked.connect(lambda question: question.reply(_decide(question, dialog)))
+    task.asked.connect(lambda question: question.reply(decide(question, dialog)))
     dialog.canceled.connect(loop.quit)
     dialog.show()
     task.start()
@@ -55,7 +55,8 @@ def wait(work: Callable[[Host], R], text: str, parent: Optional[QWidget], fetch_
     return cast(R, outcomes[-1])
 
 
-def _decide(question: Question, parent: QWidget) -> object:
+def decide(question: Question, parent: QWidget) -> object:
+    """The user's reply, where there is no dock to show the question in."""
     if question.kind == "overwrite":
         return confirm(parent, tr("{path} exists. Replace it?", path=question.subject))
     if question.kind == "unconfined":

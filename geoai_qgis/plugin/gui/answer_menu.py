@@ -22,7 +22,7 @@ class AnswerMenu:
         self._parent = parent
 
     def fill(self, menu: QMenu, turn: Turn) -> None:
-        from geoai_qgis.plugin.export import answer_actions
+        from geoai_qgis.plugin.export.actions import Keeping
         from geoai_qgis.plugin.gui.operations import open_operations
 
         conversation, chat, answer = self._conversation, self._conversation.chats.current, turn.runnable
@@ -42,8 +42,15 @@ class AnswerMenu:
             return
         menu.addSeparator()
         history = tuple(earlier.runnable for earlier in chat.leading_to(turn.parent))
-        for action in answer_actions(answer, history, self._iface, None):
-            add(action.icon(), action.text(), reviewed(action.trigger), action.isEnabled())
+        keep, has_result = Keeping(answer, history, self._iface), bool(answer.outputs)
+        for icon_name, text, way, enabled in (
+            ("processingScript", tr("Save as Processing Script…"), keep.save_script, has_result),
+            ("console/mIconRunConsole", tr("Send to Python Console"), keep.send_to_console, has_result),
+            ("mActionEditCopy", tr("Copy Code"), keep.copy_code, True),
+            ("mIconPythonFile", tr("Inject as a Function…"), keep.inject, has_result),
+            ("mActionFileSaveAs", tr("Export Standalone Script…"), keep.export_script, has_result),
+        ):
+            add(icon(icon_name), text, reviewed(partial(keep.perform, way)), enabled)
         menu.addSeparator()
         add(icon("mIconFavorites"), tr("Add as Example"), reviewed(lambda: conversation.add_example(turn)))
         make_operation = reviewed(lambda: open_operations(self._parent, answer))

@@ -9,12 +9,12 @@ from pathlib import Path
 
 from qgis.PyQt.QtCore import QRectF, QSize, Qt, QUrl
 from qgis.PyQt.QtGui import QDesktopServices, QImageReader, QPainter, QPaintEvent, QPixmap
-from qgis.PyQt.QtWidgets import QApplication, QFileDialog, QSizePolicy, QWidget
+from qgis.PyQt.QtWidgets import QApplication, QSizePolicy, QWidget
 
 from geoai_qgis.plugin.chat.map_results import MapResults
 from geoai_qgis.plugin.chat.turns import Turn
 from geoai_qgis.plugin.gui.code_view import TextView
-from geoai_qgis.plugin.gui.messages import warn
+from geoai_qgis.plugin.gui.messages import file_to_save, warn
 from geoai_qgis.plugin.gui.parts import IconText, Text, column, layer_icon, row, tip, tool
 from geoai_qgis.plugin.gui.table_view import TableView
 from geoai_qgis.plugin.gui.wording import number, value_text
@@ -122,13 +122,9 @@ class OutputView(QWidget):
         self._column.addWidget(Text(tr("Saved in {folder}", folder=folder), quiet=True))
 
     def _save_copy(self) -> None:
-        dialog = QFileDialog(self.window(), tr("Save As"), filter=f"*{self._path.suffix}")
-        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-        dialog.setDefaultSuffix(self._path.suffix)
-        dialog.selectFile(self._path.name)
-        if dialog.exec() and (target := Path(dialog.selectedFiles()[0])) != self._path:
+        target = file_to_save(self.window(), tr("Save As"), self._path.name)
+        if target and target != self._path:
             shutil.copyfile(self._path, target)
-        dialog.deleteLater()
 
 
 class _Picture(QWidget):

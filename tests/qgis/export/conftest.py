@@ -8,7 +8,7 @@ from qgis.core import QgsApplication
 from qgis.gui import QgsMessageBar
 
 from geoai_qgis.plugin.client import shared_client
-from geoai_qgis.plugin.export import answer_actions
+from geoai_qgis.plugin.export.actions import Keeping
 from geoai_qgis.plugin.layers import Snapshot
 from geoai_qgis.protocol.commands.chat import Ask
 from geoai_qgis.protocol.host import Host
@@ -49,14 +49,14 @@ class Window:
 
 @pytest.fixture
 def perform():
-    """Trigger an answer's action and reply to its dialogs. Gives the questions asked, and the message shown."""
+    """Keep an answer in some way and reply to the dialogs. Gives the questions asked, and the message shown."""
     from processing.script.ScriptUtils import defaultScriptsFolder
 
     def perform(answer, name, *replies):
         window = Window()
-        (action,) = [item for item in answer_actions(answer, (), window, None) if item.objectName() == f"geoai_{name}"]
+        keep = Keeping(answer, (), window)
         with answering(*replies) as asked:
-            action.trigger()
+            keep.perform(getattr(keep, name))
         return asked, window.bar.currentItem().text() if window.bar.currentItem() else ""
 
     yield perform

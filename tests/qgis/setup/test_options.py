@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 from qgis.core import QgsApplication, QgsAuthCertUtils, QgsSettings
+from qgis.PyQt.QtGui import QIcon
 
 from geoai_qgis.plugin import diagnostics, preferences
 from geoai_qgis.plugin.client import close_shared_client
@@ -46,7 +47,7 @@ def lock(tmp_path):
 
 
 def open_page():
-    return OptionsFactory().createWidget()
+    return OptionsFactory(QIcon()).createWidget()
 
 
 def add_profile(page, provider, model="", address="", key=""):

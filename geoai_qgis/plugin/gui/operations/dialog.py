@@ -15,8 +15,8 @@ from qgis.PyQt.QtWidgets import (
     QWidget,
 )
 
-from geoai_qgis.plugin.chat.task import Question
-from geoai_qgis.plugin.gui.messages import confirm
+from geoai_qgis.plugin.export.waiting import decide
+from geoai_qgis.plugin.gui.messages import confirm, file_to_save
 from geoai_qgis.plugin.gui.operations.form import OperationForm
 from geoai_qgis.plugin.gui.operations.library import Library
 from geoai_qgis.plugin.gui.operations.trial import TrialInputs, outcome_text
@@ -58,7 +58,7 @@ class OperationsDialog(QDialog):
         library.opened.connect(self.form.show_operation)
         library.said.connect(self._say)
         library.tested.connect(lambda answer: self._say(answer.status, outcome_text(answer)))
-        library.asked.connect(self._approve)
+        library.asked.connect(lambda question: question.reply(decide(question, self)))
         library.busy_changed.connect(self._show_busy)
         self.form.table.edited.connect(lambda: self.inputs.ask_for(self.form.table.parameters()))
         self.list.itemChanged.connect(self._ticked)
@@ -133,10 +133,6 @@ class OperationsDialog(QDialog):
     def _test(self) -> None:
         self.library.test(self.form.operation(), self.inputs.layers(), self.inputs.values())
 
-    def _approve(self, question: Question) -> None:
-        reason = getattr(question.subject, "reason", "")
-        question.reply(confirm(self, tr("{reason} Run this code anyway?", reason=reason)))
-
     def _delete(self) -> None:
         saved = self.library.saved
         if saved and confirm(self, tr("Delete {name}? Saved scripts that use it keep working.", name=saved.name)):
@@ -150,6 +146,5 @@ class OperationsDialog(QDialog):
 
     def _export(self) -> None:
         operation = self.form.operation()
-        path, _ = QFileDialog.getSaveFileName(self, tr("Export…"), f"{operation.name}.json", "JSON (*.json)")
-        if path:
-            self.library.export(operation, path)
+        if path := file_to_save(self, tr("Export…"), f"{operation.name or 'operation'}.json"):
+            self.library.export(operation, str(path))

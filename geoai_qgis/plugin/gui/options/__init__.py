@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from typing import Optional
 
-from qgis.core import QgsApplication
 from qgis.gui import QgisInterface, QgsOptionsPageWidget, QgsOptionsWidgetFactory
 from qgis.PyQt.QtGui import QIcon
 from qgis.PyQt.QtWidgets import QWidget
@@ -13,8 +12,8 @@ PAGE_NAME = "GeoAIChatOptions"
 
 
 class OptionsFactory(QgsOptionsWidgetFactory):
-    def __init__(self, icon: Optional[QIcon] = None) -> None:
-        super().__init__("GeoAI Chat", icon or QgsApplication.getThemeIcon("/mMessageLog.svg"), PAGE_NAME)
+    def __init__(self, icon: QIcon) -> None:
+        super().__init__("GeoAI Chat", icon, PAGE_NAME)
 
     def createWidget(self, parent: Optional[QWidget] = None) -> QgsOptionsPageWidget:
         from geoai_qgis.plugin.gui.options.page import OptionsPage  # not before it is needed: QGIS is starting
