@@ -1,4 +1,5 @@
 import json
+import shutil
 import sqlite3
 import statistics
 from contextlib import closing
@@ -130,8 +131,31 @@ def test_a_missing_or_damaged_file_is_named(tmp_path):
     with pytest.raises(GeoAIError, match=r"no file .*gone\.gpkg"):
         from_files([tmp_path / "gone.gpkg"])
     (tmp_path / "cut.gpkg").write_bytes(b"not a database")
-    with pytest.raises(GeoAIError, match=r"cut\.gpkg cannot be read"):
+    with pytest.raises(GeoAIError, match=r"cut\.gpkg cannot be read.*Give a file such as"):
         from_files([tmp_path / "cut.gpkg"])
+
+
+def test_a_shapefiles_other_files_are_no_layers_and_a_missing_one_is_named(wells, tmp_path):
+    wells[["depth", "geometry"]].to_file(tmp_path / "w.2024.shp")
+    (tmp_path / "w.2024.shp.xml").write_text("<metadata/>")
+    assert [layer.title for layer in from_files([*tmp_path.glob("w.*"), tmp_path / "w.2024.shp"])] == ["w.2024"]
+    assert from_files([tmp_path / "w.2024.dbf"])[0].profile(Host()).count == 4
+    (tmp_path / "w.2024.shx").unlink()
+    with pytest.raises(GeoAIError, match=r"\.shx file is missing"):
+        from_files([tmp_path / "w.2024.shp"])
+
+
+def test_layers_are_found_in_the_folders_of_an_archive(wells, tmp_path):
+    (inner := tmp_path / "packed" / "Open Data").mkdir(parents=True)
+    wells[["depth", "geometry"]].to_file(inner / "north.shp")
+    (inner / "._north.shp").write_bytes(b"what macOS adds")
+    archive = shutil.make_archive(tmp_path / "download", "zip", inner.parent)
+    assert [(x.name, x.profile(Host()).count) for x in from_files([archive])] == [("download", 4)]
+    assert len(read_table(f"{archive}!Open Data/north.shp")) == 4
+    wells[:1].to_file(inner / "south.gpkg")
+    shutil.make_archive(tmp_path / "download", "zip", inner.parent)
+    assert [(x.name, x.profile(Host()).count) for x in from_files([archive])] == [("north", 4), ("south", 1)]
+    assert len(read_table(archive, layer="south")) == 1
 
 
 def test_geojson_keeps_lists_objects_times_and_awkward_names(tmp_path):

@@ -100,6 +100,7 @@ def test_coordinates_and_wkt_make_a_layer(read):
     assert (list(points.geometry), points.crs) == ([shapely.Point(-114.07, 51.05), None], "EPSG:4326")
     lines = read('n,shape\n1,"SRID=3857;LINESTRING (0 0, 500 500)"\n')
     assert (list(lines.columns), lines.crs, lines.length[0]) == (["n", "geometry"], "EPSG:3857", 500 * 2**0.5)
+    assert read("n,wkt\n1,SRID=0;POINT (500000 5600000)\n").crs is None
     assert read("n,wkt\n1,POINT (500000 5600000)\n").crs is None
 
 
@@ -111,11 +112,20 @@ def test_coordinates_and_wkt_make_a_layer(read):
         ('name,n\n"A,1\nB,2\n', "quotation mark in line 2"),
         ("name,lat,lon\nA,-114.07,51.05\n", "line 2 is out of range for lat"),
         ("n,wkt\n1,POINT (1 2)\n2,POINT (1\n", "line 3 is not valid WKT"),
+        ("n,wkt\n1,SRID=99999;POINT (1 2)\n", "CRS is not known"),
     ],
 )
 def test_what_cannot_be_read_is_refused_with_its_cause(read, content, cause):
     with pytest.raises(GeoAIError, match=cause):
         read(content)
+
+
+@pytest.mark.parametrize(
+    ("option", "cause"), [({"delimiter": ";"}, "sep"), ({"sep": "\\t"}, "one character"), ({"crs": "UTM"}, "EPSG:")]
+)
+def test_a_wrong_option_is_explained(read, option, cause):
+    with pytest.raises(GeoAIError, match=cause):
+        read("lat,lon\n1,2\n", **option)
 
 
 def test_a_workbook_with_a_notes_sheet_a_title_and_formatted_codes(tmp_path):

@@ -102,7 +102,7 @@ def _widened(column: pa.ChunkedArray) -> pa.ChunkedArray:
         return column.cast(pa.int64())
     if pa.types.is_date(kind):
         return column.cast(DATE)
-    if pa.types.is_decimal(kind):
+    if pa.types.is_decimal(kind) or pa.types.is_float16(kind):
         return column.cast(pa.float64())
     if pa.types.is_null(kind):
         return column.cast(pa.string())

@@ -15,7 +15,6 @@ from geoai_qgis.engine.layers.frames import open_table
 from geoai_qgis.engine.layers.layer import Layer
 from geoai_qgis.engine.layers.reader import GEOMETRY, Rows
 from geoai_qgis.protocol.host import Host
-from geoai_qgis.protocol.layers import Needs
 
 #: With no layer above this many features, a trial would cost about as much as the run.
 LARGE = 50_000
@@ -23,15 +22,11 @@ EXCERPT = 2_000
 _PROBES = 200
 
 
-def excerpts(
-    layers: Sequence[Layer], host: Host, *, needs: Mapping[str, Needs] | None = None, memory_mb: int = 0
-) -> dict[str, Path] | None:
+def excerpts(layers: Sequence[Layer], host: Host, *, memory_mb: int = 0) -> dict[str, Path] | None:
     """Arrow files by layer name, or None if the layers are small enough to run whole."""
     if all(layer.profile(host).count <= LARGE for layer in layers):
         return None
-    paths = {
-        layer.name: layer.arrow(host, (needs or {}).get(layer.name, Needs()), memory_mb=memory_mb) for layer in layers
-    }
+    paths = {layer.name: layer.arrow(host, memory_mb=memory_mb) for layer in layers}
     version = " ".join(sorted(path.stem for path in paths.values()))
     tables = {name: open_table(path) for name, path in paths.items()}
     large = [layer for layer in layers if tables[layer.name].num_rows > EXCERPT]

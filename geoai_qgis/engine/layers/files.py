@@ -40,8 +40,9 @@ def reading(path: str) -> Iterator[None]:
     try:
         yield
     except (pyogrio.errors.DataSourceError, pyogrio.errors.DataLayerError, pa.ArrowException, OSError) as error:
-        reason = str(error).replace(path, Path(path).name).split("; It might help")[0]
-        raise Unreadable(tr("{file} cannot be read: {reason}", file=Path(path).name, reason=reason)) from error
+        raise Unreadable(
+            tr("{file} cannot be read: {reason}", file=Path(path).name, reason=_why(error, path))
+        ) from error
     except UnicodeError as error:
         message = tr(
             "The text in {file} is not in the encoding that the file declares. "
@@ -49,6 +50,19 @@ def reading(path: str) -> Iterator[None]:
             file=Path(path).name,
         )
         raise Unreadable(message) from error
+
+
+def _why(error: Exception, path: str) -> str:
+    """GDAL's words, unless they leave the user with nothing to do."""
+    words = str(error).replace(path, Path(path).name).split("; It might help")[0]
+    if "SHAPE_RESTORE_SHX" in words:
+        return tr("its .shx file is missing. Keep all the files of a Shapefile in one folder.")
+    if "not recognized as" in words:
+        return tr(
+            "it is damaged, or is no vector layer or table. "
+            "Give a file such as a GeoPackage, Shapefile, GeoJSON, Parquet, CSV or Excel workbook."
+        )
+    return words
 
 
 def open_options(path: str) -> dict[str, Any]:

@@ -22,6 +22,8 @@ from geoai_qgis.protocol.host import Host
 from geoai_qgis.protocol.layers import ID_COLUMN, RowsWanted
 from geoai_qgis.protocol.text import tr
 
+_RANGES = (pd.IntervalIndex, pd.PeriodIndex)
+
 
 def open_table(path: Path | str) -> pa.Table:
     """An Arrow file, mapped into memory and not copied."""
@@ -102,6 +104,8 @@ class FrameReader(Reader):
     def _column(self, name: str, column: pd.Series, findings: list[Finding]) -> pa.ChunkedArray:
         if column.dtype == object and isinstance(next(iter(column.dropna()), None), dict):
             return json_column(column.where(column.notna(), None))
+        if isinstance(column.dtype, pd.CategoricalDtype) and isinstance(column.cat.categories, _RANGES):
+            column = column.cat.rename_categories(str)  # as `pandas.cut` gives them
         try:
             values = pa.array(column, from_pandas=True)
         except (pa.ArrowException, OverflowError, TypeError, ValueError):

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import re
 import warnings
+import zipfile
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from functools import partial
 from os import PathLike
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Any
 
 import geopandas as gpd
@@ -30,6 +33,9 @@ from geoai_qgis.protocol.text import tr
 
 _PARQUET = (".parquet", ".geoparquet")
 _NOT_DATA = ("layer_styles", "qgis_projects")
+#: Files that belong to another of the same name, and come along with `roads.*`.
+_COMPANION = re.compile(r"(?i)(\.shp)?\.(shx|dbf|prj|cpg|qix|qpj|sbn|sbx|qml|qmd|xml|csvt|gfs|xsd)$|\.gpkg-(wal|shm)$")
+_IN_ARCHIVES = (".shp", ".gpkg", ".geojson", ".fgb", ".gdb", ".tab", ".kml", ".gml")
 
 
 def from_specs(specs: Sequence[LayerSpec]) -> tuple[Layer, ...]:
@@ -50,7 +56,10 @@ def from_specs(specs: Sequence[LayerSpec]) -> tuple[Layer, ...]:
 
 def from_files(paths: Iterable[str | PathLike[str]]) -> tuple[Layer, ...]:
     """A layer is named by its file's stem, or by its own name where the file holds several."""
-    return _named([layer for path in paths for layer in _in_file(_existing(path))])
+    given = list(dict.fromkeys(map(_existing, paths)))
+    main = {path.with_suffix("") for path in given if not _COMPANION.search(path.name)}
+    wanted = [path for path in given if not (_COMPANION.search(path.name) and _owner(path) in main)]
+    return _named([layer for path in wanted for layer in _in_file(path)])
 
 
 def from_frames(frames: Iterable[tuple[str, pd.DataFrame, str | None]]) -> tuple[Layer, ...]:
@@ -74,12 +83,12 @@ def read_table(path: str | PathLike[str], **options: Any) -> pd.DataFrame:
         return _warning_of(*tables.read(_existing(path), **options))
     if suffix in _PARQUET:
         return _parquet(_existing(path), **options)
-    if set(options) - {"layer", "encoding"} or "://" in str(path) or isinstance(options.get("layer"), int):
+    is_virtual = re.search(r"://|^/vsi|\.zip!", str(path))
+    if set(options) - {"layer", "encoding"} or is_virtual or isinstance(options.get("layer"), int):
         with files.reading(str(path)):
             return gpd.read_file(path, **options)
     file = _existing(path)
-    layer = options.get("layer") or _only_layer(file)
-    source = Source(str(file), layer, options.get("encoding") or "")
+    source = replace(_one_source(file, options.get("layer")), encoding=options.get("encoding") or "")
     spec = files.spec_of(source, file.stem)
     rows = files.FileReader(spec, source).read(RowsWanted(spec.id), Host())
     return _warning_of(to_frame(rows.table), rows.findings)
@@ -107,22 +116,25 @@ def _existing(path: str | PathLike[str]) -> Path:
     return file
 
 
+def _owner(companion: Path) -> Path:
+    return companion.parent / _COMPANION.sub("", companion.name)
+
+
 def _in_file(path: Path) -> list[tuple[LayerSpec, Reader]]:
     suffix, version = path.suffix.lower(), file_version(str(path))
     if suffix in _PARQUET:
         spec = LayerSpec(str(path), path.stem, version, file=str(path))
         return [(spec, _read_whole(spec, lambda: _as_it_is(_parquet(path))))]
     is_table = suffix in tables.SUFFIXES
-    names = tables.sheets(path) if is_table else _layer_names(path)
+    sources = [Source(str(path), name) for name in tables.sheets(path)] if is_table else _sources(path)
     layers: list[tuple[LayerSpec, Reader]] = []
-    for name in names:
-        title = name if len(names) > 1 else path.stem
+    for source in sources:
+        title = source.layer if len(sources) > 1 else path.stem
         if is_table:
-            spec = LayerSpec(f"{path}|{name}", title, version, file=str(path))
-            layers.append((spec, _read_whole(spec, partial(tables.read, path, layer=name))))
+            spec = LayerSpec(f"{path}|{source.layer}", title, version, file=str(path))
+            layers.append((spec, _read_whole(spec, partial(tables.read, path, layer=source.layer))))
         else:
-            source = Source(str(path), name)
-            spec = files.spec_of(source, title)
+            spec = replace(files.spec_of(source, title), version=version, file=str(path))
             layers.append((spec, files.FileReader(spec, source)))
     return layers
 
@@ -136,26 +148,42 @@ def _read_whole(spec: LayerSpec, load: Callable[[], tuple[pd.DataFrame, Sequence
     return FrameReader(spec.title, if_it_fits)
 
 
-def _layer_names(path: Path) -> list[str]:
-    with files.reading(str(path)):
-        if files.open_options(str(path)):
-            names = files.geopackage_tables(path)
+def _sources(path: Path) -> list[Source]:
+    sources = [Source(each, name) for each in _members(path) or [str(path)] for name in _layer_names(each)]
+    if not sources:
+        raise GeoAIError(tr("{file} holds no vector layer or table.", file=path.name))
+    return sources
+
+
+def _members(path: Path) -> list[str]:
+    """The data in a ZIP archive, by GDAL's names. By itself GDAL does not look into an archive's folders."""
+    if path.suffix.lower() != ".zip":
+        return []
+    try:
+        with zipfile.ZipFile(path) as archive:
+            names = [PurePosixPath(name) for name in archive.namelist()]
+    except (zipfile.BadZipFile, OSError):
+        return []  # GDAL will say what is wrong
+    entries = {entry for name in names for entry in (name, *name.parents) if entry.suffix.lower() in _IN_ARCHIVES}
+    return [f"/vsizip/{path}/{entry}" for entry in sorted(entries) if not entry.name.startswith(".")]
+
+
+def _layer_names(path: str) -> list[str]:
+    with files.reading(path):
+        if files.open_options(path):
+            names = files.geopackage_tables(Path(path))
         else:
             names = [str(name) for name, _ in pyogrio.list_layers(path)]
-    names = [name for name in names if name not in _NOT_DATA]
-    if not names:
-        raise GeoAIError(tr("{file} holds no vector layer or table.", file=path.name))
-    return names
+    return [name for name in names if name not in _NOT_DATA]
 
 
-def _only_layer(path: Path) -> str:
-    names = _layer_names(path)
-    if len(names) > 1:
-        message = tr(
-            "{file} holds several layers: {names}. Choose one with layer=.", file=path.name, names=", ".join(names)
-        )
-        raise GeoAIError(message)
-    return names[0]
+def _one_source(path: Path, layer: str | None) -> Source:
+    sources = _sources(path)
+    chosen = [source for source in sources if not layer or source.layer.casefold() == layer.casefold()]
+    if len(chosen) != 1:
+        names = ", ".join(source.layer for source in sources)
+        raise GeoAIError(tr("{file} holds the layers {names}. Choose one with layer=.", file=path.name, names=names))
+    return chosen[0]
 
 
 def _parquet(path: Path, **options: Any) -> pd.DataFrame:

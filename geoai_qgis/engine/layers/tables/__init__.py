@@ -7,6 +7,7 @@ from typing import Any
 
 import pandas as pd
 import pyarrow as pa
+from pyproj.exceptions import CRSError
 
 from geoai_qgis.engine.layers.frames import to_frame
 from geoai_qgis.engine.layers.tables import delimited, workbooks
@@ -36,9 +37,15 @@ def read(
     decimal: str = "",
     dayfirst: bool | None = None,
     crs: Any = None,
+    **others: Any,
 ) -> tuple[pd.DataFrame, list[Finding]]:
     """Each option settles something that is otherwise worked out from the file."""
     notes = Notes(path.name)
+    if others:
+        names = "layer, encoding, sep, decimal, dayfirst, crs"
+        raise notes.error(tr("There is no option {name}. The options are: {names}.", name=min(others), names=names))
+    if len(sep) > 1 or decimal not in ("", ".", ","):
+        raise notes.error(tr("sep= takes one character, and decimal= a point or a comma."))
     try:
         sheet = workbooks.read(path, layer) if _is_workbook(path) else delimited.read(path, encoding, sep, notes)
     except OSError as error:
@@ -47,8 +54,12 @@ def read(
     frame = to_frame(pa.table(typed_columns(table, sheet.decimal, decimal, dayfirst, notes)))
     projection = path.with_suffix(".prj")
     if crs is None and projection.is_file():
-        crs = projection.read_text(errors="replace")
-    return located(frame, table.lines, crs, notes), notes.findings
+        crs = projection.read_text(encoding="utf-8-sig", errors="replace").strip() or None
+    try:
+        return located(frame, table.lines, crs, notes), notes.findings
+    except CRSError:
+        message = tr("Its CRS is not known. Correct its .prj file or SRID, or give one such as EPSG:4326 with crs=.")
+        raise notes.error(message) from None
 
 
 def _is_workbook(path: Path) -> bool:

@@ -79,7 +79,7 @@ def _from_wkt(column: pd.Series, lines: list[int], crs: Any, notes: Notes) -> tu
             "The geometry in line {line} is not valid WKT. A spreadsheet may have cut it short.", line=lines[broken[0]]
         )
         raise notes.error(message)
-    if crs is None and len(codes):
+    if crs is None and len(codes) and int(codes[0]):  # PostGIS writes 0 for none
         crs = f"EPSG:{codes[0]}"
     if crs is None and (np.abs(shapely.get_coordinates(shapes)) <= (180, 90)).all():
         crs = _DEGREES
