@@ -31,8 +31,6 @@ def converse(model_server, tmp_path):
 @pytest.fixture
 def library(model_server, monkeypatch, tmp_path):
     """The scripted model, as the library and the command line find it, in an empty folder and with default options."""
-    for name, value in model_server.environment.items():
-        monkeypatch.setenv(name, value)
     monkeypatch.setattr(configuration, "_current", configuration.Configuration())
     monkeypatch.chdir(tmp_path)
     return model_server

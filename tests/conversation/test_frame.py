@@ -4,6 +4,7 @@ import subprocess
 import sys
 from contextlib import closing
 from pathlib import Path
+from typing import Optional
 
 import folium
 import geopandas as gpd
@@ -277,12 +278,74 @@ def test_a_hidden_field_stays_hidden_in_results_and_merges(library):
 
 
 @pytest.mark.parametrize(
+    "combine",
+    [
+        lambda plain, secret: pd.concat([plain, secret]),
+        lambda plain, secret: pd.merge(plain, secret, on="geometry"),
+        lambda plain, secret: plain.join(secret[["title", "pupils"]]),
+        lambda plain, secret: gpd.sjoin(plain, secret),
+        lambda plain, secret: gpd.sjoin_nearest(plain, secret),
+        lambda plain, secret: GeoDataFrameAI(secret.drop(columns="geometry")),
+    ],
+)
+def test_a_hidden_field_of_the_second_frame_stays_hidden(schools, library, combine):
+    configure(privacy="sample")
+    library.script(COUNT)
+    combined = combine(schools[["geometry"]].head(1), GeoDataFrameAI(schools, hidden_fields=["title"]))
+    combined.chat(HOW_MANY)
+    assert "Alder" in set(combined["title"]) and b"Alder" not in library.raw and b"pupils" in library.raw
+
+
+def test_a_hidden_field_stays_hidden_in_a_plain_table_that_follows_the_request(schools, library):
+    configure(privacy="sample")
+    library.script(COUNT)
+    schools[["geometry"]].chat(HOW_MANY, GeoDataFrameAI(schools, hidden_fields=["title"])[["title", "pupils"]])
+    assert b"Alder" not in library.raw and b"600" in library.raw and schools.hidden_fields == ()
+
+
+def test_a_hidden_field_stays_hidden_in_a_result_that_is_a_table(schools, library):
+    configure(privacy="sample")
+    library.script(code("return df_1.drop(columns='geometry')", "df_1"), COUNT)
+    table = GeoDataFrameAI(schools, hidden_fields=["title"]).chat("Make a table")
+    assert (type(table.value), table.chat(HOW_MANY).value) == (pd.DataFrame, 6) and b"Alder" not in library.raw
+
+
+def test_execute_sees_changes_to_a_plain_frame_that_followed_the_request(schools, library):
+    library.script(code("return int(df_2.pupils.sum())", "df_2"))
+    others = village.schools()
+    result = schools.chat("Sum the pupils of the second", others)
+    others["pupils"] = 1
+    assert (result.value, result.execute()) == (2100, 6)
+
+
+def test_bins_and_half_precision_numbers_reach_the_code(schools, library):
+    library.script(code("return [str(df_1.band.iloc[0]), float(df_1.half.sum())]", "df_1"))
+    frame = schools.assign(band=pd.cut(schools.pupils, [0, 300, 600]), half=pd.Series([0.5] * 6, dtype="float16"))
+    assert frame.chat("Tell me something").value == ["(0, 300]", 3.0]
+
+
+def test_types_and_libraries_may_be_given_as_programmers_write_them(schools, library):
+    library.script(code("import folium\nreturn len(df_1)", "df_1"))
+    assert schools.chat(HOW_MANY, return_type=Optional[int], provided_libraries=[folium]).value == 6  # noqa: UP045
+
+
+def test_a_tilde_is_the_home_folder(schools, library, tmp_path, monkeypatch):
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(tmp_path / "me"))
+    configure(workspace="~/exports")
+    library.script(code("df_1.to_file('all.geojson')", "df_1"))
+    schools.chat("Export it to all.geojson").inject("export_all", "~/mine.py")
+    assert (tmp_path / "me/exports/all.geojson").exists() and (tmp_path / "me/mine.py").exists()
+
+
+@pytest.mark.parametrize(
     ("mistake", "cause"),
     [
         (lambda frame: frame.execute(), "chat"),
         (lambda frame: frame.chat(HOW_MANY, "roads.gpkg"), "not a str"),
         (lambda frame: frame.chat(HOW_MANY, return_type=bytes), "not a result type"),
         (lambda frame: GeoDataFrameAI(frame, hidden_fields=["titel"]), "titel"),
+        (lambda frame: GeoDataFrameAI("schools.gpkg"), "read_file"),
         (lambda frame: configure(safemode=True), "safe_mode"),
         (lambda frame: configure(privacy="none"), "schema, summary, sample"),
     ],

@@ -50,7 +50,7 @@ class Configuration:
             privacy=self.privacy or stored.privacy,
             use_cache=stored.use_cache if self.cache is None else self.cache,
             limits=replace(stored.limits, seconds=self.timeout or stored.limits.seconds),
-            workspace=os.fspath(self.workspace or stored.workspace),
+            workspace=os.path.expanduser(self.workspace or stored.workspace),
             review_prompt=False,
             review_program=False,
         )

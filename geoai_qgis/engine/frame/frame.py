@@ -6,6 +6,7 @@ import functools
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from os import PathLike
+from types import ModuleType
 from typing import Any
 
 import geopandas as gpd
@@ -14,8 +15,9 @@ import pandas as pd
 from geoai_qgis.engine import cache
 from geoai_qgis.engine.context.privacy import is_hidden
 from geoai_qgis.engine.frame.configuration import BadArgument
+from geoai_qgis.engine.frame.hidden import hidden_in, hide
 from geoai_qgis.engine.frame.result import Result, inject_code, show_history
-from geoai_qgis.engine.frame.session import Session, UnclearRequest, hidden_in
+from geoai_qgis.engine.frame.session import Session, UnclearRequest
 from geoai_qgis.engine.frame.values import type_names
 from geoai_qgis.engine.loop.cache_key import cache_tag
 from geoai_qgis.protocol.answers import Answer
@@ -29,7 +31,6 @@ class _State:
 
     description: str | None = None
     layer_name: str | None = None
-    hidden_fields: tuple[str, ...] = ()
     session: Session = Session()  # noqa: RUF009 (it is frozen)
 
 
@@ -41,9 +42,9 @@ def _keeping_state(method: Callable[..., Any]) -> Callable[..., Any]:
         result = method(self, *args, **options)
         if not isinstance(result, gpd.GeoDataFrame):
             return result
-        frames = [each for each in (self, *args, *options.values()) if isinstance(each, GeoDataFrameAI)]
         result = type(self)(result)
-        result._geoai = replace(self._state, hidden_fields=hidden_in(frames))
+        result._geoai = self._state
+        hide(result, hidden_in([self, *args, *options.values()]))
         return result
 
     return keeping
@@ -57,10 +58,9 @@ def _renaming(method: Callable[..., Any]) -> Callable[..., Any]:
         before = self.columns
         result = method(self, *args, **options)
         renamed = self if result is None else result
-        if self.hidden_fields and isinstance(renamed, GeoDataFrameAI) and renamed.columns is not before:
+        if self.hidden_fields and isinstance(renamed, pd.DataFrame) and renamed.columns is not before:
             pairs = zip(before, renamed.columns, strict=True)
-            names = [str(new) for old, new in pairs if is_hidden(str(old), self.hidden_fields)]
-            renamed._geoai = replace(renamed._state, hidden_fields=tuple(dict.fromkeys((*self.hidden_fields, *names))))
+            hide(renamed, [str(new) for old, new in pairs if is_hidden(str(old), self.hidden_fields)])
         return result
 
     return renaming
@@ -88,7 +88,9 @@ class GeoDataFrameAI(gpd.GeoDataFrame):
         # pandas passes an index in the place of the description.
         if not isinstance(description, str) and (description is not None or args):
             description, args = None, (description, *args)
-        data = data.as_frame() if isinstance(data, Result) else data
+        if isinstance(data, str | PathLike):
+            raise BadArgument(tr("GeoDataFrameAI takes a frame. Open a file with read_file()."))
+        data = data._as_frame() if isinstance(data, Result) else data
         if isinstance(data, gpd.GeoDataFrame) and data.active_geometry_name in data.columns:
             options.setdefault("geometry", data.active_geometry_name)
         super().__init__(data, *args, **options)
@@ -96,9 +98,15 @@ class GeoDataFrameAI(gpd.GeoDataFrame):
         hidden = _names(hidden_fields)
         if missing := [field for field in hidden if field not in (*self.columns, *self.index.names)]:
             raise BadArgument(tr("There is no field {field} to hide. Check its spelling.", field=missing[0]))
-        self._geoai = _State(
-            description or source.description, name or source.layer_name, (*source.hidden_fields, *hidden)
-        )
+        self._geoai = _State(description or source.description, str(name) if name else source.layer_name)
+        hide(self, (*hidden_in([data]), *hidden))
+
+    def __finalize__(self, other: Any, method: str | None = None, **options: Any) -> Any:
+        """In a join or a concatenation, pandas keeps `attrs` only if all the frames have the same."""
+        result = super().__finalize__(other, method, **options)
+        if method in ("merge", "concat"):
+            hide(result, hidden_in(other.input_objs))
+        return result
 
     dissolve = _keeping_state(gpd.GeoDataFrame.dissolve)
     overlay = _keeping_state(gpd.GeoDataFrame.overlay)
@@ -125,7 +133,7 @@ class GeoDataFrameAI(gpd.GeoDataFrame):
 
     @property
     def hidden_fields(self) -> tuple[str, ...]:
-        return self._state.hidden_fields
+        return hidden_in([self])
 
     @property
     def history(self) -> tuple[Answer, ...]:
@@ -173,19 +181,14 @@ class GeoDataFrameAI(gpd.GeoDataFrame):
         return self._geoai or _State()
 
     @classmethod
-    def _of(cls, data: Any) -> GeoDataFrameAI:
-        data = data.as_frame() if isinstance(data, Result) else data
-        if not isinstance(data, pd.DataFrame):
-            raise BadArgument(
-                tr("Only frames and results can follow the request, not a {kind}.", kind=type(data).__name__)
-            )
+    def _of(cls, data: pd.DataFrame) -> GeoDataFrameAI:
         return data if isinstance(data, GeoDataFrameAI) else cls(data)
 
     def _ask(self, session: Session, request: str, frames: Sequence[Any], return_type: Any, libraries: Any) -> Result:
         if not isinstance(request, str):
             raise BadArgument(tr("The request comes first, as text; other frames follow it."))
         if frames:
-            session = replace(session, linked=tuple(map(self._of, frames)))
+            session = replace(session, linked=tuple(map(_frame_in, frames)))
         if return_type is not None:
             session = replace(session, result_types=type_names(return_type))
         if libraries is not None:
@@ -197,5 +200,14 @@ class GeoDataFrameAI(gpd.GeoDataFrame):
         return Result(self, session, answer, value)
 
 
-def _names(names: str | Iterable[str]) -> tuple[str, ...]:
-    return (names,) if isinstance(names, str) else tuple(names)
+def _frame_in(data: Any) -> pd.DataFrame:
+    data = data._as_frame() if isinstance(data, Result) else data
+    if not isinstance(data, pd.DataFrame):
+        raise BadArgument(tr("Only frames and results can follow the request, not a {kind}.", kind=type(data).__name__))
+    return data
+
+
+def _names(names: Any) -> tuple[str, ...]:
+    """From a name, a module, or several of either."""
+    several = [names] if isinstance(names, str | ModuleType) else names
+    return tuple(each.__name__ if isinstance(each, ModuleType) else each for each in several)

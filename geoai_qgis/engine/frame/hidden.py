@@ -1,13 +1,28 @@
-"""Which of a result's fields are hidden ones, under whatever name the code gave them."""
+"""Which of a frame's fields are hidden, and which of a result's, under whatever name the code gave them."""
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 
 import pandas as pd
 
 from geoai_qgis.engine.context.privacy import is_hidden
+
+#: In a frame's `attrs`, which pandas also hands to the plain frames made from it: a spatial join passes through one.
+_KEY = "geoai_hidden_fields"
+
+
+def hidden_in(objects: Iterable[object]) -> tuple[str, ...]:
+    """The hidden fields of those that are frames or columns."""
+    frames = [each for each in objects if isinstance(each, pd.DataFrame | pd.Series)]
+    return tuple(dict.fromkeys(name for frame in frames for name in frame.attrs.get(_KEY, ())))
+
+
+def hide(frame: pd.DataFrame, names: Iterable[str]) -> None:
+    """Add to the frame's hidden fields."""
+    if hidden := list(dict.fromkeys((*hidden_in([frame]), *names))):
+        frame.attrs = {**frame.attrs, _KEY: hidden}
 
 
 def hidden_in_result(result: pd.DataFrame, inputs: Sequence[pd.DataFrame], hidden: Collection[str]) -> list[str]:

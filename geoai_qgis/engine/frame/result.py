@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import io
 from os import PathLike
+from os.path import expanduser
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
@@ -39,7 +40,7 @@ class Result:
 
     def chat(self, request: str, *frames: Any, return_type: Any = None, provided_libraries: Any = None) -> Result:
         """Start a conversation about this result, which must be a frame."""
-        frame = type(self._frame)._of(self)
+        frame = self._frame._of(self._as_frame())
         return frame._ask(Session(), request, frames, return_type, provided_libraries)
 
     def execute(self) -> Any:
@@ -54,7 +55,7 @@ class Result:
         """Write the code into `path` as the function `name`, and print how to call it."""
         inject_code(self._session, name, path)
 
-    def as_frame(self) -> pd.DataFrame:
+    def _as_frame(self) -> pd.DataFrame:
         if isinstance(self.value, pd.DataFrame):
             return self.value
         if self._held:
@@ -106,4 +107,4 @@ def show_history(session: Session) -> str:
 
 def inject_code(session: Session, name: str, path: str | PathLike[str]) -> None:
     program, request = session.program()
-    print(inject(program, name, request, str(path)))
+    print(inject(program, name, request, expanduser(path)))

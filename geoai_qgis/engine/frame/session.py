@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 import warnings
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
+
+import pandas as pd
 
 from geoai_qgis.engine import cache
 from geoai_qgis.engine.context.relation import last_result
 from geoai_qgis.engine.conversation import Conversation, Options
 from geoai_qgis.engine.frame.configuration import current
-from geoai_qgis.engine.frame.hidden import hidden_in_result
+from geoai_qgis.engine.frame.hidden import hidden_in, hidden_in_result, hide
 from geoai_qgis.engine.frame.values import value_of
 from geoai_qgis.engine.layers import Layer, from_frames
 from geoai_qgis.engine.loop.run import NOT_RUN
@@ -44,7 +46,7 @@ class UnclearRequest(GeoAIError):
 
 @dataclass(frozen=True, eq=False)
 class Session:
-    linked: tuple[GeoDataFrameAI, ...] = ()
+    linked: tuple[pd.DataFrame, ...] = ()  # the caller's own objects, so that a later run sees changes to them
     libraries: tuple[str, ...] | None = None  # None: those of the settings
     result_types: tuple[str, ...] = ()
     history: tuple[Answer, ...] = ()
@@ -81,7 +83,7 @@ class Session:
             return value(answer)
 
     def layers(self, frame: GeoDataFrameAI) -> tuple[Layer, ...]:
-        frames = enumerate((frame, *self.linked), 1)
+        frames = enumerate((frame, *map(frame._of, self.linked)), 1)
         return from_frames([(each.layer_name or f"df_{place}", each, each.description) for place, each in frames])
 
     @contextmanager
@@ -100,8 +102,9 @@ class Session:
             keep_arrow=True,
         )
 
-        def as_layer(data: Any) -> GeoDataFrameAI:
-            return type(frame)(data, hidden_fields=hidden_in_result(data, [frame, *self.linked], hidden))
+        def adopt(data: pd.DataFrame) -> pd.DataFrame:
+            hide(data, hidden_in_result(data, [frame, *self.linked], hidden))
+            return type(frame)(data) if getattr(data, "active_geometry_name", None) else data
 
         with scratch_folder() as results:
             conversation = Conversation(
@@ -113,11 +116,7 @@ class Session:
                 key=configuration.api_key,
                 options=options,
             )
-            yield conversation, lambda answer: value_of(answer, conversation.live, as_layer)
-
-
-def hidden_in(frames: Iterable[GeoDataFrameAI]) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(name for frame in frames for name in frame.hidden_fields))
+            yield conversation, lambda answer: value_of(answer, conversation.live, adopt)
 
 
 class _Caller(Printing):

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import html
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
 from types import UnionType
-from typing import Any, get_args
+from typing import Any, Union, get_args, get_origin
 
 import pandas as pd
 
@@ -29,7 +29,7 @@ class Picture:
             raise BadArgument(
                 tr('This figure is a PNG image. For other formats, use configure(executor="in_process") and execute().')
             )
-        Path(path).write_bytes(self.png)
+        Path(path).expanduser().write_bytes(self.png)
 
     def __repr__(self) -> str:
         return tr("A figure. Write it to a PNG file with savefig(path).")
@@ -45,7 +45,7 @@ class WebMap:
     html: str
 
     def save(self, path: str | PathLike[str]) -> None:
-        Path(path).write_text(self.html, encoding="utf-8")
+        Path(path).expanduser().write_text(self.html, encoding="utf-8")
 
     def __repr__(self) -> str:
         return tr("A web map. Write it to an HTML file with save(path).")
@@ -56,12 +56,12 @@ class WebMap:
         return f'<iframe sandbox="allow-scripts" style="{style}" srcdoc="{html.escape(self.html)}"></iframe>'
 
 
-def value_of(answer: Answer, live: Any, as_layer: Callable[[pd.DataFrame], Any]) -> Any:
-    """Several results come as a dict by name, or as a list if the code returned one."""
+def value_of(answer: Answer, live: Any, adopt: Callable[[pd.DataFrame], Any]) -> Any:
+    """Several results come as a dict by name, or as a list if the code returned one. Each frame passes `adopt`."""
     results = [output for output in answer.outputs if output.kind != "file"]
     if live is not None and any(output.kind in ("figure", "map") for output in results):
-        return _with_layers(live, as_layer)
-    values = {output.name: _read(output, as_layer) for output in results}
+        return _adopted(live, adopt)
+    values = {output.name: _read(output, adopt) for output in results}
     if not values:
         return None
     if len(results) == 1 and (results[0].kind == "value" or answer.result_type not in ("list", "dict")):
@@ -71,9 +71,9 @@ def value_of(answer: Answer, live: Any, as_layer: Callable[[pd.DataFrame], Any])
 
 def type_names(return_type: Any) -> tuple[str, ...]:
     """From a type, its name, a union or a collection of those."""
-    if isinstance(return_type, UnionType):
+    if get_origin(return_type) in (Union, UnionType):
         return_type = get_args(return_type)
-    several = isinstance(return_type, Iterable) and not isinstance(return_type, str | type)
+    several = isinstance(return_type, Collection) and not isinstance(return_type, str | type)
     return tuple(dict.fromkeys(map(_type_name, return_type if several else [return_type])))
 
 
@@ -88,12 +88,10 @@ def _type_name(kind: Any) -> str:
     )
 
 
-def _read(output: Output, as_layer: Callable[[pd.DataFrame], Any]) -> Any:
+def _read(output: Output, adopt: Callable[[pd.DataFrame], Any]) -> Any:
     match output.kind:
-        case "layer":
-            return as_layer(read_arrow(output.path))
-        case "table":
-            return read_arrow(output.path)
+        case "layer" | "table":
+            return adopt(read_arrow(output.path))
         case "figure":
             return Picture(Path(output.path).read_bytes())
         case "map":
@@ -101,9 +99,9 @@ def _read(output: Output, as_layer: Callable[[pd.DataFrame], Any]) -> Any:
     return output.value
 
 
-def _with_layers(value: Any, as_layer: Callable[[pd.DataFrame], Any]) -> Any:
+def _adopted(value: Any, adopt: Callable[[pd.DataFrame], Any]) -> Any:
     if isinstance(value, dict):
-        return {key: _with_layers(item, as_layer) for key, item in value.items()}
+        return {key: _adopted(item, adopt) for key, item in value.items()}
     if isinstance(value, list):
-        return [_with_layers(item, as_layer) for item in value]
-    return as_layer(value) if getattr(value, "active_geometry_name", None) else value
+        return [_adopted(item, adopt) for item in value]
+    return adopt(value) if isinstance(value, pd.DataFrame) else value
