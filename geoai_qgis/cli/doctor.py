@@ -9,7 +9,6 @@ from geoai_qgis.cli.terminal import Terminal
 from geoai_qgis.protocol.codec import encode
 from geoai_qgis.protocol.commands.models import Check, Diagnosis
 from geoai_qgis.protocol.errors import GeoAIError
-from geoai_qgis.protocol.settings import Settings
 from geoai_qgis.protocol.settings_file import load_settings
 from geoai_qgis.protocol.text import tr
 
@@ -30,13 +29,12 @@ def run(arguments: argparse.Namespace) -> int:
     from geoai_qgis.engine.doctor import diagnose
     from geoai_qgis.engine.models.status import try_model
 
-    checks = []
+    checks, settings = [], None
     try:
         settings = load_settings()
     except GeoAIError as error:
-        settings = Settings()
         checks.append(Check("settings", tr("Settings"), "problem", str(error)))
-    if arguments.prepare and not checks:
+    if arguments.prepare and settings:
         try:
             checks.append(Check("reply", tr("Reply"), "ok", try_model(settings.profile, "", Terminal()).text))
         except GeoAIError as error:

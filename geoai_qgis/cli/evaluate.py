@@ -4,9 +4,12 @@ from __future__ import annotations
 
 import argparse
 import sys
+import textwrap
 from pathlib import Path
 
+from geoai_qgis.cli.arguments import WrongUsage, check_folder, user_path
 from geoai_qgis.cli.terminal import Terminal
+from geoai_qgis.engine.printing import printable
 from geoai_qgis.protocol.errors import GeoAIError
 from geoai_qgis.protocol.settings_file import load_settings
 from geoai_qgis.protocol.text import tr
@@ -17,7 +20,7 @@ def add_command(subparsers: argparse._SubParsersAction) -> None:
     parser.add_argument("suite", metavar="SUITE.json", help=tr("a suite's file, or town or town_followups"))
     parser.add_argument("--only", metavar="ID,...", default="", help=tr("run only these cases"))
     parser.add_argument("--json", action="store_true", help=tr("print the results as one JSON object"))
-    parser.add_argument("--out", metavar="DIR", type=Path, help=tr("the folder for the report and its JSON"))
+    parser.add_argument("--out", metavar="DIR", type=user_path, help=tr("the folder for the report and its JSON"))
     parser.set_defaults(run=run)
 
 
@@ -28,13 +31,13 @@ def run(arguments: argparse.Namespace) -> int:
     from geoai_qgis.engine.evaluation.scores import VERDICTS
     from geoai_qgis.engine.evaluation.suite import load_suite
 
+    check_folder(arguments.out)
     try:
-        suite = load_suite(arguments.suite)
-        if arguments.only:
-            suite = suite.only([each.strip() for each in arguments.only.split(",")])
+        suite = load_suite(user_path(arguments.suite))
+        if ids := [each.strip() for each in arguments.only.split(",") if each.strip()]:
+            suite = suite.only(ids)
     except GeoAIError as error:
-        print(error, file=sys.stderr)
-        return 2
+        raise WrongUsage(str(error)) from None
     page = report_path(Path(arguments.suite).stem, arguments.out)
     for evaluation in evaluate(suite, load_settings(), Terminal()):
         # Written after every case, so that a run that is cut short loses nothing.
@@ -50,6 +53,8 @@ def run(arguments: argparse.Namespace) -> int:
             ),
             file=sys.stderr,
         )
+        if case.verdict == "failed":
+            print(printable(textwrap.indent(case.message, "    ")), file=sys.stderr)
     print(as_json(evaluation) if arguments.json else as_text(evaluation))
     print(tr("Report: {path}", path=page), file=sys.stderr)
     return 0

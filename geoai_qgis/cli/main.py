@@ -4,12 +4,15 @@ from __future__ import annotations
 
 import argparse
 import io
+import os
 import signal
 import sys
 from collections.abc import Sequence
 
 from geoai_qgis import __version__
 from geoai_qgis.cli import ask, doctor, evaluate
+from geoai_qgis.cli.arguments import WrongUsage
+from geoai_qgis.engine.printing import printable
 from geoai_qgis.protocol.errors import GeoAIError
 from geoai_qgis.protocol.text import tr
 
@@ -34,8 +37,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         return int(arguments.run(arguments))
     except GeoAIError as error:
-        print(error, file=sys.stderr)
-        return 1
+        print(printable(str(error)), file=sys.stderr)
+        return 2 if isinstance(error, WrongUsage) else 1
     except KeyboardInterrupt:
         print(tr("Stopped."), file=sys.stderr)
         return INTERRUPTED
@@ -45,5 +48,6 @@ def _own_process() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
+    os.environ["PROJ_NETWORK"] = "OFF"  # as in the plugin's engine, so that both give the same coordinates
     # An ordinary exit removes scratch files and stops the worker and the local model.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))

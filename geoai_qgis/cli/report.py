@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 
 from geoai_qgis.engine.printing import printable
-from geoai_qgis.protocol.account import finding_line, step_line
+from geoai_qgis.protocol.account import finding_json, finding_line, step_line
 from geoai_qgis.protocol.answers import Answer, Output
 from geoai_qgis.protocol.text import tr
 
@@ -24,11 +24,7 @@ def as_json(answer: Answer) -> str:
             for output in answer.outputs
         ],
         "steps": [{"text": step.text, "rows_in": step.rows_in, "rows_out": step.rows_out} for step in answer.steps],
-        "findings": [
-            {"code": finding.code, "severity": finding.severity, "message": finding.message}
-            | ({"follow_up": finding.follow_up} if finding.follow_up else {})
-            for finding in answer.findings
-        ],
+        "findings": [finding_json(finding) for finding in answer.findings],
     }
     return json.dumps(report)
 

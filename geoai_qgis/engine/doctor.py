@@ -15,7 +15,7 @@ from geoai_qgis.engine.models.faults import without_secrets
 from geoai_qgis.engine.models.status import check_endpoint, find_model
 from geoai_qgis.protocol.addresses import destination
 from geoai_qgis.protocol.commands.models import Check, Diagnosis
-from geoai_qgis.protocol.errors import GeoAIError
+from geoai_qgis.protocol.errors import GeoAIError, unwritable_home
 from geoai_qgis.protocol.home import home
 from geoai_qgis.protocol.local_models import size_text
 from geoai_qgis.protocol.settings import Settings
@@ -30,16 +30,18 @@ LIBRARIES = (
 LOW_DISK_MB = 1000
 
 
-def diagnose(settings: Settings) -> Diagnosis:
-    examinations: tuple[tuple[str, str, Callable[[], Result]], ...] = (
+def diagnose(settings: Settings | None) -> Diagnosis:
+    """Without settings there is no telling which model is used, or where prompts go."""
+    examinations: list[tuple[str, str, Callable[[], Result]]] = [
         ("engine", mark("Engine"), _engine),
         ("libraries", mark("Libraries"), _libraries),
         ("projections", mark("Projections"), _projections),
         ("folder", mark("Folder"), _folder),
         ("sandbox", mark("Sandbox"), _sandbox),
-        ("model", mark("Model"), lambda: _model(settings)),
-        ("privacy", mark("Privacy"), lambda: _privacy(settings)),
-    )
+    ]
+    if settings:
+        examinations.append(("model", mark("Model"), lambda: _model(settings)))
+        examinations.append(("privacy", mark("Privacy"), lambda: _privacy(settings)))
     return Diagnosis(tuple(_check(*examination) for examination in examinations))
 
 
@@ -77,13 +79,7 @@ def _folder() -> Result:
         home().mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=home()).close()
     except OSError as error:
-        raise GeoAIError(
-            tr(
-                "{folder} cannot be written ({reason}). Set GEOAI_HOME to one that can.",
-                folder=home(),
-                reason=error.strerror,
-            )
-        ) from None
+        raise unwritable_home(error) from None
     free = shutil.disk_usage(home()).free / 1e6
     return "ok" if free > LOW_DISK_MB else "warning", tr("{folder}, {size} free", folder=home(), size=size_text(free))
 

@@ -8,10 +8,15 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from geoai_qgis.engine.layers import process_folder
+from geoai_qgis.protocol.errors import unwritable_home
 
 
 @contextmanager
 def scratch_folder() -> Iterator[Path]:
     """They hold copies of the user's data, so they lie in this process's folder, which the next process clears."""
-    with tempfile.TemporaryDirectory(prefix="scratch-", dir=process_folder(), ignore_cleanup_errors=True) as folder:
+    try:
+        scratch = tempfile.TemporaryDirectory(prefix="scratch-", dir=process_folder(), ignore_cleanup_errors=True)
+    except OSError as error:
+        raise unwritable_home(error) from None
+    with scratch as folder:
         yield Path(folder)

@@ -38,6 +38,10 @@ def _hints(kind: type) -> dict[str, Any]:
     return typing.get_type_hints(kind)
 
 
+def _required(kind: type) -> list[str]:
+    return [f.name for f in dataclasses.fields(kind) if f.default is f.default_factory is dataclasses.MISSING]
+
+
 def _decode(kind: Any, value: Any, where: str) -> Any:
     origin, arguments = typing.get_origin(kind), typing.get_args(kind)
     if kind is Any:
@@ -49,7 +53,7 @@ def _decode(kind: Any, value: Any, where: str) -> Any:
     if origin is tuple and isinstance(value, (list, tuple)):
         kinds = [arguments[0]] * len(value) if arguments[-1] is Ellipsis else arguments
         if len(kinds) == len(value):
-            return tuple(_decode(item_kind, item, where) for item_kind, item in zip(kinds, value))
+            return tuple(_decode(kinds[index], item, f"{where}[{index}]") for index, item in enumerate(value))
     if origin is dict and isinstance(value, dict):
         return {key: _decode(arguments[1], item, f"{where}.{key}") for key, item in value.items()}
     if isinstance(kind, type) and dataclasses.is_dataclass(kind) and isinstance(value, dict):
@@ -58,7 +62,8 @@ def _decode(kind: Any, value: Any, where: str) -> Any:
         try:
             return kind(**given)
         except TypeError:
-            raise Malformed(tr("{where} lacks a required entry.", where=where)) from None
+            missing = ", ".join(name for name in _required(kind) if name not in given)
+            raise Malformed(tr("{where} lacks the entry {name}.", where=where, name=missing)) from None
     if type(value) is kind or (kind is float and type(value) is int):
         return value
     raise Malformed(tr("{where} has a value of the wrong kind.", where=where))

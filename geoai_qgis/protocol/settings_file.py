@@ -7,15 +7,12 @@ import os
 from dataclasses import replace
 from pathlib import Path
 
-from geoai_qgis.protocol.addresses import destination
 from geoai_qgis.protocol.codec import Malformed, decode, encode
 from geoai_qgis.protocol.drafts import draft_of
 from geoai_qgis.protocol.errors import GeoAIError
 from geoai_qgis.protocol.home import home
 from geoai_qgis.protocol.settings import ModelProfile, Settings
 from geoai_qgis.protocol.text import tr
-
-__all__ = ["destination", "load_settings", "save_settings", "settings_path", "stored_settings"]
 
 VERSION = 1
 

@@ -64,6 +64,28 @@ def test_no_result_is_exit_status_one(ask, library):
     assert (status, printed) == (1, "") and "while len" in errors and "0.5" in errors
 
 
+def test_the_folder_for_results_gets_nothing_else_and_may_start_with_a_tilde(ask, library, tmp_path, monkeypatch):
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(tmp_path / "me"))
+    library.script(near())
+    ask("Schools within 500 m of roads", "--out=~/results", "--hide", "Title")
+    assert [path.name for path in (tmp_path / "me" / "results").iterdir()] == ["near_roads.gpkg"]
+    assert b"title" not in library.raw
+
+
+def test_a_script_is_saved_although_an_unused_table_is_unreadable(ask, library):
+    Path("notes.csv").touch()
+    library.script(COUNT)
+    assert ask("How many schools are there?", "notes.csv", "--save-script", "count.py")[0] == 0
+    assert Path("count.py").exists()
+
+
+def test_a_home_that_cannot_be_written_is_named(ask, geoai_home):
+    (geoai_home / "layers").touch()
+    status, report, _ = ask("How many schools are there?", "--json")
+    assert (status, report["status"]) == (1, "failed") and "GEOAI_HOME" in report["message"]
+
+
 def test_a_file_that_is_no_layer_is_named(ask):
     Path("broken.gpkg").write_text("not a GeoPackage")
     status, report, _ = ask("How many schools are there?", "--json", "broken.gpkg")
@@ -72,9 +94,18 @@ def test_a_file_that_is_no_layer_is_named(ask):
 
 @pytest.mark.parametrize(
     ("options", "cause"),
-    [(["missing.gpkg"], "missing.gpkg"), (["--then", " "], "empty"), (["--save-script", FILES[0]], "already exists")],
+    [
+        (["missing.gpkg"], "missing.gpkg"),
+        ([""], "no file"),
+        (["--then", " "], "empty"),
+        (["--save-script", "mine.py"], "already exists"),
+        (["--save-script", FILES[0], "--overwrite"], ".py"),
+        (["--hide", "titel"], "titel"),
+        (["--out", "mine.py/results"], "mine.py is a file"),
+    ],
 )
 def test_wrong_usage_is_exit_status_two(ask, library, options, cause):
+    Path("mine.py").touch()
     status, _, errors = ask("How many schools are there?", *options)
     assert (status, library.calls) == (2, 0) and cause in errors
 

@@ -24,15 +24,8 @@ QUESTION = {"relation": "new", "steps": [], "code": "", "question": "Which <b>on
 CATCHMENTS = plan("buffer", "bus_stops", distance="250 m")
 
 
-@pytest.fixture
-def server(model_server, monkeypatch):
-    for name, value in model_server.environment.items():
-        monkeypatch.setenv(name, value)
-    return model_server
-
-
-def test_eval_scores_each_case_and_writes_a_report(server, tmp_path, capsys):
-    server.script(CATCHMENTS, QUESTION)
+def test_eval_scores_each_case_and_writes_a_report(model_server, tmp_path, capsys):
+    model_server.script(CATCHMENTS, QUESTION)
     assert main(["eval", "town", "--only", "T01,T14", "--json", "--out", str(tmp_path / "out")]) == 0
     printed = capsys.readouterr()
     result = json.loads(printed.out)
@@ -45,16 +38,18 @@ def test_eval_scores_each_case_and_writes_a_report(server, tmp_path, capsys):
     assert "<b>" not in page.read_text()
 
 
-def test_a_second_run_asks_the_model_again(server, capsys):
-    server.default = CATCHMENTS
+def test_a_second_run_asks_the_model_again(model_server, capsys):
+    model_server.default = CATCHMENTS
     for _ in range(2):
         main(["eval", "town", "--only", "T01"])
-    assert len(server.requests) == 2
+    assert len(model_server.requests) == 2
     assert "Wrong in silence" in capsys.readouterr().out
 
 
-def test_a_conversation_is_judged_by_its_last_answer(server, capsys):
-    server.script(plan("buffer", "parks", distance="100 m"), plan("buffer", "parks", "corrects", distance="500 ft"))
+def test_a_conversation_is_judged_by_its_last_answer(model_server, capsys):
+    model_server.script(
+        plan("buffer", "parks", distance="100 m"), plan("buffer", "parks", "corrects", distance="500 ft")
+    )
     main(["eval", "town_followups", "--only", "U01", "--json"])
     [case] = json.loads(capsys.readouterr().out)["cases"]
     assert (case["verdict"], case["model_calls"]) == ("right", 2)
@@ -64,6 +59,27 @@ def test_a_conversation_is_judged_by_its_last_answer(server, capsys):
 def test_wrong_usage_exits_with_2_and_names_the_cause(arguments, cause, capsys):
     assert main(["eval", *arguments]) == 2
     assert cause in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        ({"version": 2}, "newer"),
+        ({"cases": [{"id": "A", "request": "Count", "accept": []}]}, "cases[0] lacks the entry prompt"),
+        ({"cases": [{"id": "A", "prompt": "Count", "accept": [{"value": 1}, {"rows": 6}]}]}, "accept[1].rows"),
+    ],
+)
+def test_a_fault_in_a_suite_is_named_with_its_place(tmp_path, capsys, change, cause):
+    (tmp_path / "suite.json").write_text(json.dumps({"sample_town": True, **change}))
+    assert main(["eval", str(tmp_path / "suite.json")]) == 2
+    assert cause in capsys.readouterr().err
+
+
+def test_a_model_that_cannot_be_reached_is_not_just_a_bad_score(model_server, capsys):
+    model_server.key = "another"
+    main(["eval", "town", "--only", "T01,"])
+    assert "needs an API key" in capsys.readouterr().err
+    assert "needs an API key" in evaluate_model(EvaluateModel(model_server.settings()), Host()).summary
 
 
 class Listener(Host):

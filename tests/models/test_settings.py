@@ -4,9 +4,10 @@ from dataclasses import replace
 import pytest
 
 from geoai_qgis.cli.main import main
+from geoai_qgis.protocol.addresses import destination
 from geoai_qgis.protocol.errors import GeoAIError
 from geoai_qgis.protocol.settings import Limits, ModelProfile, Settings
-from geoai_qgis.protocol.settings_file import destination, load_settings, save_settings
+from geoai_qgis.protocol.settings_file import load_settings, save_settings
 
 WORK = ModelProfile("Büro", "openai/gpt-5", auth_id="abc1234")
 
@@ -78,3 +79,10 @@ def test_doctor_fails_on_a_wrong_key_and_does_not_print_it(model_server, capsys,
     assert main(["doctor"]) == 1
     printed = capsys.readouterr().out
     assert "did not accept the API key" in printed and "marker" not in printed
+
+
+def test_doctor_does_not_say_where_prompts_go_if_it_cannot_read_the_settings(model_server, geoai_home, capsys):
+    (geoai_home / "settings.json").write_text("{")
+    assert main(["doctor", "--json", "--prepare"]) == 1
+    statuses = {check["name"]: check["status"] for check in json.loads(capsys.readouterr().out)["checks"]}
+    assert statuses["settings"] == "problem" and not statuses.keys() & {"model", "privacy", "reply"}

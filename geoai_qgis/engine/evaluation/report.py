@@ -32,6 +32,8 @@ def summary(evaluation: Evaluation) -> str:
     whole = evaluation.totals["all"]
     lines = [f"{tr(VERDICTS[verdict])}: {count} / {whole.cases}" for verdict, count in whole.verdicts.items()]
     seconds = tr("Median time for a request: {seconds} s", seconds=f"{whole.median_seconds:.1f}")
+    if whole.verdicts["failed"] == whole.cases:  # a wrong key or address, more likely than a poor model
+        lines.append(tr("Failed: {text}", text=evaluation.cases[-1].message))
     return "\n".join([_title(evaluation), *lines, seconds])
 
 

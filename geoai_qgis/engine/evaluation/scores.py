@@ -9,7 +9,8 @@ from typing import Literal
 
 from geoai_qgis.engine.evaluation.measures import is_right
 from geoai_qgis.engine.evaluation.suite import Case
-from geoai_qgis.protocol.answers import Answer, Finding
+from geoai_qgis.protocol.account import finding_json
+from geoai_qgis.protocol.answers import Answer
 from geoai_qgis.protocol.text import mark
 
 Verdict = Literal["right", "right_flagged", "wrong_flagged", "wrong_silent", "question", "failed"]
@@ -36,7 +37,7 @@ class CaseScore:
     verdict: Verdict
     status: str
     message: str
-    findings: tuple[Finding, ...]
+    findings: tuple[dict[str, str], ...]
     expected_operations: tuple[str, ...]
     operations: tuple[str, ...] | None  # None: the answer is not a plan
     same_operations: bool | None  # None: nothing to compare
@@ -77,7 +78,7 @@ def score_case(case: Case, answers: Sequence[Answer], seconds: Sequence[float]) 
         verdict=_verdict(case, last),
         status=last.status,
         message=last.message,
-        findings=last.findings,
+        findings=tuple(map(finding_json, last.findings)),
         expected_operations=case.steps,
         operations=operations,
         same_operations=sorted(chosen) == sorted(expected) if comparable else None,

@@ -70,7 +70,7 @@ def load_suite(source: str | Path) -> Suite:
     path = Path(source) if Path(source).is_file() else shipped.get(str(source), Path(source))
     try:
         content = json.loads(path.read_text(encoding="utf-8-sig"))
-        if isinstance(content, dict) and content.get("version", VERSION) != VERSION:
+        if isinstance(content, dict) and isinstance(version := content.get("version"), int) and version > VERSION:
             raise GeoAIError(tr("{path} is in a newer suite format. Update GeoAI Chat to run it.", path=path))
         suite = decode(Suite, content)
     except OSError as error:

@@ -26,6 +26,8 @@ def deliver(
     scene.host.progress(Progress("save", tr("Saving the result")))
     if len(outputs) == 1 and not scene.options.keep_arrow:
         outputs = [_named(outputs[0], program)]
+    if not scene.options.keep_origins:
+        outputs = [replace(output, origin=None) for output in outputs]
     exports, findings = export(scene, [output for output in outputs if output.kind == "file"])
     stored: list[Output] = []
     folder = scene.project.results

@@ -23,6 +23,7 @@ class Options:
     hidden_fields: frozenset[str] = frozenset()  # of any layer
     in_process: bool = False  # run without the sandbox, and keep the live result
     keep_arrow: bool = False  # leave layers and tables as Arrow files, which lose nothing
+    keep_origins: bool = True  # store the ids of the input's features that a result holds, to highlight them
 
 
 @dataclass(frozen=True)
