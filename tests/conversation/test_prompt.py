@@ -3,10 +3,11 @@ import json
 import pandas as pd
 import pytest
 
-from geoai_qgis.engine.context.examples import Example, nearest
+from geoai_qgis.engine.context.examples import Example, add_example, nearest
 from geoai_qgis.engine.layers import from_files
 from geoai_qgis.engine.models.tokens import estimate_tokens
 from geoai_qgis.engine.serve.chat import HANDLERS
+from geoai_qgis.protocol.answers import Program
 from geoai_qgis.protocol.commands.chat import AddExample, Ask, ClearCache, Run
 from geoai_qgis.protocol.host import Host
 from geoai_qgis.protocol.layers import Field, LayerSpec, Project, Source
@@ -65,6 +66,13 @@ def test_a_users_template_takes_the_place_of_ours_and_data_in_it_stays_data(conv
 def test_the_nearest_examples_share_the_rare_words():
     examples = [Example(request, "") for request in ("Show the parks", "Dissolve the parks by owner", "Show the roads")]
     assert nearest("Show the parcels dissolved by zone", examples, 1) == [examples[1]]
+
+
+def test_an_example_of_the_users_is_found_by_the_layer_and_field_that_it_names(converse, model_server):
+    add_example("Pupils of the schools, as the ministry counts them", Program("def execute(schools): ..."), [])
+    model_server.default = COUNT
+    converse().ask("Schools pupils")
+    assert "as the ministry counts them" in model_server.requests[0].text
 
 
 @pytest.mark.parametrize(("content", "cause"), [("{", "damaged"), ('{"version": 99}', "newer")])

@@ -71,8 +71,11 @@ def add_example(request: str, program: Program, profiles: Sequence[Profile]) -> 
     ]
     answer = {"plan": {"steps": write_plan(program.plan)["steps"]}} if program.plan else {"code": program.code}
     folder = home() / "examples"
+    path = folder / f"{hashlib.sha256(request.encode()).hexdigest()[:16]}.json"
     try:
-        with draft_of(folder / f"{hashlib.sha256(request.encode()).hexdigest()[:16]}.json") as draft:
+        if path.exists():
+            _read(path, True, path.read_bytes())  # a newer or damaged file is never overwritten
+        with draft_of(path) as draft:
             content = {"version": VERSION, "examples": [{"request": request, "layers": layers, **answer}]}
             draft.write_text(json.dumps(content, indent=1, ensure_ascii=False), encoding="utf-8")
     except OSError as error:
@@ -82,8 +85,9 @@ def add_example(request: str, program: Program, profiles: Sequence[Profile]) -> 
 
 
 def _files() -> list[tuple[Path, bool]]:
+    """Without hidden files: on a shared drive, macOS puts `._name.json` beside each."""
     folders = ((home() / "examples", True), (resource_folder("templates") / "examples", False))
-    return [(path, own) for folder, own in folders for path in sorted(folder.glob("*.json"))]
+    return [(path, own) for folder, own in folders for path in sorted(folder.glob("[!.]*.json"))]
 
 
 @cache

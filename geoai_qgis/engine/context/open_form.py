@@ -82,7 +82,7 @@ class OpenForm:
     ) -> Iterator[tuple[Detail, Sequence[Example], Sequence[Answer], Sequence[Attempt]]]:
         brief, before = self._brief, last_result(self._history)
         usable = [example for example in load_examples() if self._may_show(example)]
-        examples = nearest(brief.grounding.masked or brief.request, usable, EXAMPLES)
+        examples = nearest(brief.request, usable, EXAMPLES)
         fields = dict.fromkeys([*((layer, field) for layer, field, _ in brief.named), *brief.grounding.fields])
         holders = {layer for layer, _ in fields}  # a field that many layers have points to none of them
         layers = {*brief.grounding.layers, *(holders if len(holders) <= MOST_HOLDERS else ())}
