@@ -42,8 +42,9 @@ def test_a_reply_streams_in_and_is_logged_with_what_was_sent(model_server, ask, 
     assert (body["temperature"], body["response_format"]["json_schema"]["schema"]) == (0, SCHEMA)
 
 
-def test_a_plain_answer_to_a_streamed_request_costs_one_call(model_server, ask):
-    model_server.script(Reply("whole", plain=True))
+@pytest.mark.parametrize("finish", ["stop", None])
+def test_a_plain_answer_to_a_streamed_request_costs_one_call(model_server, ask, finish):
+    model_server.script(Reply("whole", finish, plain=True))
     exchange = ask()
     assert (exchange.reply, exchange.tokens_in, model_server.calls) == ("whole", 120, 1)
 
@@ -70,7 +71,9 @@ def test_a_reasoning_tag_inside_the_answer_is_data(model_server, ask):
     assert ask().reply == '{"value": "<think>x</think>"}'
 
 
-@pytest.mark.parametrize("item", [Fault(500), Fault(503), Fault(429), "", Reply("def exe", finish="length")])
+@pytest.mark.parametrize(
+    "item", [Fault(500), Fault(503), Fault(429), "", Reply("def exe", finish="length"), Reply("def exe", finish="")]
+)
 def test_a_passing_fault_is_outlasted_and_every_try_is_logged(model_server, ask, host, item):
     model_server.script(item, "good")
     assert ask().reply == "good"

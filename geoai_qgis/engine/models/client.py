@@ -8,6 +8,7 @@ import os
 import queue
 import threading
 import time
+import warnings
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
@@ -95,6 +96,7 @@ def _start() -> tuple[Any, asyncio.AbstractEventLoop]:
     os.environ.setdefault("LITELLM_LOCAL_MODEL_COST_MAP", "True")
     os.environ.setdefault("LITELLM_MODE", "PRODUCTION")
     _keep_loopback_from_proxies()
+    warnings.filterwarnings("ignore", "Items? .* `ReadOnly` qualifier")  # pydantic, of litellm's types for Gemini
     import litellm
     from litellm.llms.custom_httpx.http_handler import get_ssl_configuration
 

@@ -21,6 +21,7 @@ class StreamingClient(httpx.AsyncClient):
             completion = json.loads(body)
             for choice in completion.get("choices", ()):
                 choice["delta"] = choice.pop("message")
+                choice["finish_reason"] = choice.get("finish_reason") or "stop"  # the body is whole, so the reply is
         except (ValueError, KeyError, TypeError, AttributeError):
             return response  # a stream with the wrong label, or no completion at all
         events = f"data: {json.dumps({**completion, 'object': 'chat.completion.chunk'})}\n\ndata: [DONE]\n\n"
