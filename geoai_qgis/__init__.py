@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from geoai_qgis.engine.frame.reading import read_file, read_parquet, read_postgis
     from geoai_qgis.engine.frame.result import Result
     from geoai_qgis.engine.frame.session import AnswerFailed, UnclearRequest
+    from geoai_qgis.engine.sample import write_town
     from geoai_qgis.protocol.errors import GeoAIError
 
 __version__ = "0.1.0"
@@ -32,6 +33,7 @@ __all__ = [
     "read_parquet",
     "read_postgis",
     "reset_cache",
+    "write_town",
 ]
 
 _MODULES = {
@@ -41,6 +43,7 @@ _MODULES = {
     "engine.frame.reading": ("read_file", "read_parquet", "read_postgis"),
     "engine.frame.result": ("Result",),
     "engine.frame.session": ("AnswerFailed", "UnclearRequest"),
+    "engine.sample": ("write_town",),
     "protocol.errors": ("GeoAIError",),
 }
 

@@ -1,6 +1,7 @@
 """The manual's examples, run as they stand, with model-written replies."""
 
 import copy
+import dataclasses
 import json
 import re
 import shlex
@@ -10,9 +11,14 @@ from pathlib import Path
 import geopandas as gpd
 import pytest
 
-from geoai_qgis import configure
+import geoai_qgis
+from geoai_qgis import configure, write_town
 from geoai_qgis.cli.main import main
-from geoai_qgis.engine.sample import write_town
+from geoai_qgis.engine.evaluation.run import Evaluation
+from geoai_qgis.engine.evaluation.scores import CaseScore, Totals
+from geoai_qgis.engine.frame.configuration import Configuration
+from geoai_qgis.protocol.commands.models import Check
+from tests.support import village
 from tests.support.town import MAIN_PLAN, MAIN_SCHOOLS
 from tests.support.village import COUNT, code
 
@@ -54,6 +60,29 @@ def test_the_librarys_page(monkeypatch, tmp_path):
     del sys.modules["ai"]
     assert sorted(names["result"].value["school"]) == MAIN_SCHOOLS
     assert 0 < len(names["closer"].value) < len(MAIN_SCHOOLS)
+
+
+def named_in(page):
+    return set(re.findall(r"[\w-]+", " ".join(re.findall("`+([^`]+)`+", (DOCS / page).read_text(encoding="utf-8")))))
+
+
+def test_the_librarys_page_names_all_that_is_public(library):
+    configure(executor="in_process")
+    frame = geoai_qgis.GeoDataFrameAI(village.schools(), name="schools")
+    members = {*dir(frame.chat("How many schools are there?")), *dir(frame)} - set(dir(village.schools()))
+    public = {name for name in (*geoai_qgis.__all__, *members, *vars(Configuration())) if not name.startswith("_")}
+    assert public - named_in("python.md") - named_in("privacy.md") == set()
+
+
+def test_the_command_lines_page_names_every_option_variable_and_field(capsys):
+    for command in ("ask", "eval", "doctor"):
+        with pytest.raises(SystemExit):
+            main([command, "--help"])
+    options = set(re.findall(r"--[\w-]+", capsys.readouterr().out)) - {"--help"}
+    source = "".join(path.read_text(encoding="utf-8") for path in Path(geoai_qgis.__file__).parent.rglob("*.py"))
+    variables = set(re.findall(r'"(GEOAI_\w+)"', source))
+    fields = {field.name for kind in (Evaluation, CaseScore, Totals, Check) for field in dataclasses.fields(kind)}
+    assert {*options, *variables, *fields} - named_in("cli.md") == set()
 
 
 def test_the_privacy_page(capsys):
