@@ -15,6 +15,7 @@ from geoai_qgis.protocol.text import tr
 
 #: What exports write where a value is missing.
 BLANK_TEXTS = ("", "<null>", "null")
+MISSING_MARKERS = (-999, -9999, -99999, -999999)
 #: A number and its unit in lower case, as in `45 mph`.
 WITH_UNIT = r"^([-+]?\d+(?:\.\d+)?) ?(mph|km/h|kmh|kph|mm|cm|km|m|ft|mi|ha|acres|kg|kv|kw|mw|%)$"
 
@@ -83,6 +84,13 @@ def floats(values: pd.Series) -> np.ndarray:
     return numbers(values).to_numpy(dtype=float, na_value=np.nan)
 
 
+def count_markers(values: pd.Series) -> int:
+    """How many numbers look like a code for missing data: such as -9999, with no real value anywhere near."""
+    marker = truths(values.isin(MISSING_MARKERS))
+    real = values[~marker]
+    return sum(int(count) for code, count in values[marker].value_counts().items() if not truths(real < code / 2).any())
+
+
 def moments(values: pd.Series) -> pd.Series:
     """The values as dates and times on their own clock, also where they are stored as text with the year first."""
     if not pd.api.types.is_datetime64_any_dtype(values):
@@ -103,9 +111,15 @@ def moments(values: pd.Series) -> pd.Series:
 
 def holds_dates(values: pd.Series) -> bool:
     if holds_text(values):
-        first = values.dropna().head(100)
-        return bool(first.astype("string").str.match(r"\s*\d{4}[-/]\d\d?[-/]\d\d?(?:[T ]|$)").mean() > 0.5)
+        first = values if blanks(values.head(100)).all() else values.head(100)
+        filled = folded(first[~blanks(first)].head(100))
+        return bool(truths(filled.str.match(r"\d{4}[-/]\d\d?[-/]\d\d?(?:[t ]|$)")).sum() > len(filled) / 2)
     return pd.api.types.infer_dtype(values, skipna=True) in ("date", "datetime", "datetime64")
+
+
+def holds_days(values: pd.Series) -> bool:
+    """Whether these are dates with no time of day. Such a field arrives as timestamps in whole seconds."""
+    return bool(values.dtype == "datetime64[s]" and values.equals(values.dt.normalize()))
 
 
 def sortable(values: pd.Series) -> pd.Series:

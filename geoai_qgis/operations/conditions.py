@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import operator
+import re
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ import pandas as pd
 
 from geoai_qgis.operations.account import note
 from geoai_qgis.operations.columns import (
+    BLANK_TEXTS,
     blanks,
     folded,
     holds_dates,
@@ -50,22 +52,35 @@ def passing(values: pd.Series, test: str, value: Any = None) -> np.ndarray:
         return blanks(values)
     wanted = list(value) if isinstance(value, (list, tuple)) else [value]
     if test in ("contains", "starts with"):
-        text, parts = folded(values).str, [str(part).lower() for part in wanted]
-        found = [text.contains(part, regex=False) if test == "contains" else text.startswith(part) for part in parts]
-        return np.any([truths(item) for item in found], axis=0)
+        text, parts = folded(values), [str(part).lower() for part in wanted]
+        found = [text.str.contains(p, regex=False) if test == "contains" else text.str.startswith(p) for p in parts]
+        return np.any([truths(item) for item in found], axis=0) & ~truths(text.isin(BLANK_TEXTS))
     if values.isna().all():
         return np.zeros(len(values), dtype=bool)
     if test == "during" or holds_dates(values):
         return passing_dates(values, test, wanted)
+    if timed := pd.api.types.infer_dtype(values, skipna=True) == "time":
+        values, wanted = values.astype("string"), [required_time(item) for item in wanted]
     if test in ("=", "in"):
         return equal_to_any(values, wanted)
-    if pd.api.types.infer_dtype(values, skipna=True) == "time":
-        values, limits = values.astype("string"), [f"{limit}:00"[:8] for limit in wanted]
-    else:
-        values, limits = numbers(values), [required_number(limit, values) for limit in wanted]
+    if not timed:
+        values, wanted = numbers(values), [required_number(item, values) for item in wanted]
     if test == "between":
-        return truths(values.between(min(limits), max(limits)))
-    return truths(ORDERINGS[test](values, limits[0]))
+        return truths(values.between(min(wanted), max(wanted)))
+    return truths(ORDERINGS[test](values, wanted[0]))
+
+
+def as_time(value: Any) -> str | None:
+    """`value` as a time of day in the form 08:30:00, which sorts as text; None if it is none."""
+    found = re.fullmatch(r"([01]?\d|2[0-4]):([0-5]\d)(:[0-5]\d)?", str(value).strip())
+    return f"{found[1]:0>2}:{found[2]}{found[3] or ':00'}" if found else None
+
+
+def required_time(value: Any) -> str:
+    time = as_time(value)
+    if time is None:
+        raise GeoAIError(tr("{value} is not a time such as 08:30.", value=value))
+    return time
 
 
 def required_number(value: Any, values: pd.Series) -> Any:

@@ -10,10 +10,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from geoai_qgis.operations.account import note
+from geoai_qgis.operations.account import doubt, note
 from geoai_qgis.operations.columns import (
     blanks,
     column,
+    folded,
     holds_dates,
     holds_text,
     moments,
@@ -21,14 +22,13 @@ from geoai_qgis.operations.columns import (
     parsed_numbers,
     truths,
 )
+from geoai_qgis.operations.conditions import ORDERINGS
 from geoai_qgis.operations.grammar import Node
 from geoai_qgis.protocol.errors import GeoAIError
 from geoai_qgis.protocol.layers import FieldType
 from geoai_qgis.protocol.text import tr
 
-COMPARISONS = {
-    "=": operator.eq, "!=": operator.ne, "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge,
-}  # fmt: skip
+COMPARISONS = {"=": operator.eq, "!=": operator.ne, **ORDERINGS}
 
 
 def rounded(values: np.ndarray, digits: Any = 0) -> np.ndarray:
@@ -117,8 +117,10 @@ def evaluate_expression(node: Node, layer: pd.DataFrame) -> pd.Series:
     _, gives, function = FUNCTIONS[node.value]
     if gives == "same" or node.value in COMPARISONS:
         first = letters.index("a")
-        operands[first:] = of_one_type(operands[first:])
+        operands[first:] = of_one_type(operands[first:], node.value)
     operands = [converted(values, letter) for values, letter in zip(operands, letters, strict=True)]
+    if node.value in ("=", "!=") and any(isinstance(o.value, str) and o.kind == "value" for o in node.operands):
+        check_spelling(*operands)
     if node.value in COMPARISONS:
         return function(*operands).astype("boolean").mask(operands[0].isna() | operands[1].isna())
     if letters[0] != "n":
@@ -147,14 +149,22 @@ def converted(values: pd.Series, letter: str) -> Any:
     return moments(values) if letter == "d" else values
 
 
-def of_one_type(operands: list[pd.Series]) -> list[pd.Series]:
+def check_spelling(first: pd.Series, second: pd.Series) -> None:
+    """A filter passes over case and outer spaces. An expression, like QGIS's, does not."""
+    if holds_text(first) and holds_text(second) and truths((first != second) & (folded(first) == folded(second))).any():
+        advice = "The data spells this text in another case, or with spaces. Compare lower(trim(...)) with lower case."
+        doubt("spelling", tr("Text fails to match only because of its case or the spaces around it."), advice)
+
+
+def of_one_type(operands: list[pd.Series], call: str) -> list[pd.Series]:
     """Bring values that are compared or chosen between to the type that they share. Failing one, that is text."""
     filled = [values for values in operands if values.notna().any()]
     if filled and all(pd.api.types.infer_dtype(values, skipna=True) == "boolean" for values in filled):
         return [values.astype("boolean") for values in operands]
-    if any(not holds_text(values) and holds_dates(values) for values in filled):
+    dated = [values for values in filled if holds_dates(values)]
+    if not all(map(holds_text, dated)) or (call in COMPARISONS and len(dated) == len(operands)):
         return [moments(values) for values in operands]
-    if any(map(pd.api.types.is_numeric_dtype, filled)):
+    if call in ORDERINGS or any(map(pd.api.types.is_numeric_dtype, filled)):  # as text, 10 comes before 9
         parsed = [parsed_numbers(values) for values in operands]
         if all((new.isna().to_numpy() == blanks(old)).all() for new, old in zip(parsed, operands, strict=True)):
             whole = all(pd.api.types.is_integer_dtype(values) or values.isna().all() for values in parsed)

@@ -8,8 +8,8 @@ from pathlib import Path, PurePosixPath
 import pandas as pd
 import pyogrio
 
-from geoai_qgis.operations.account import note
-from geoai_qgis.operations.columns import attributes, has_geometry, holds_text, with_field
+from geoai_qgis.operations.account import doubt, note
+from geoai_qgis.operations.columns import attributes, has_geometry, holds_days, holds_text, with_field
 from geoai_qgis.operations.definition import ROWS, Parameter, Shape
 from geoai_qgis.operations.projection import LONLAT
 from geoai_qgis.operations.registry import operation
@@ -59,14 +59,28 @@ def export(layer: pd.DataFrame, file: str) -> None:
     if path.suffix in (".geojson", ".kml") and layer.crs and not layer.crs.equals(LONLAT, ignore_axis_order=True):
         note("reprojected", tr("{file} is in longitude and latitude, as its format requires.", file=path.name))
         layer = reproject(layer, LONLAT)
-    if path.suffix == ".shp" and any(len(str(name).encode()) > 10 for name in attributes(layer).columns):
-        note("field_renamed", tr("A Shapefile cuts field names to ten letters. A GeoPackage keeps them."))
+    if path.suffix == ".shp":
+        check_shapefile_limits(attributes(layer))
     # A field named fid would be taken for the GeoPackage's own key, which must be a unique integer.
     options = {"FID": fresh_names(["fid"], layer.columns)[0]} if path.suffix == ".gpkg" else {}
     if path.suffix == ".fgb":
         options = {"SPATIAL_INDEX": "NO"}  # the index reorders rows and refuses those with no geometry
     rows = attributes(layer) if path.suffix == ".xlsx" else layer
-    pyogrio.write_dataframe(rows, path, driver="LIBKML" if path.suffix == ".kml" else None, layer_options=options)
+    days = {name: "date32[pyarrow]" for name, values in rows.items() if holds_days(values)}
+    if path.suffix == ".kml":  # it would store 64-bit integers as text
+        whole = [name for name, values in rows.items() if pd.api.types.is_integer_dtype(values)]
+        rows = rows.astype({name: "Int32" for name in whole if not (rows[name].abs() >= 2**31).any()})
+    driver = "LIBKML" if path.suffix == ".kml" else None
+    # Only through Arrow does a date field stay one. A standalone script has no such field, and may have no Arrow.
+    pyogrio.write_dataframe(rows.astype(days), path, driver=driver, layer_options=options, use_arrow=bool(days))
+
+
+def check_shapefile_limits(table: pd.DataFrame) -> None:
+    if any(len(str(name).encode()) > 10 for name in table.columns):
+        note("field_renamed", tr("A Shapefile cuts field names to ten letters. A GeoPackage keeps them."))
+    for name, values in table.items():
+        if holds_text(values) and any(len(text.encode()) > 254 for text in values.dropna().unique()):
+            doubt("text_cut", tr("A Shapefile cuts the long texts in {field}. A GeoPackage keeps them.", field=name))
 
 
 def spreadsheet_safe(table: pd.DataFrame) -> pd.DataFrame:

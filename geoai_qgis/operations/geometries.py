@@ -40,6 +40,22 @@ def dimension_of(shapes: np.ndarray) -> int:
     return int(shapely.get_dimensions(shapes).max(initial=0))
 
 
+def own_sizes(shapes: np.ndarray, dimensions: np.ndarray | None = None) -> np.ndarray:
+    """The area of each polygon and the length of each line, or the size of each in the dimension given for it."""
+    solid = (shapely.get_dimensions(shapes) if dimensions is None else dimensions) == 2
+    sizes = np.empty(len(shapes))
+    sizes[solid], sizes[~solid] = shapely.area(shapes[solid]), shapely.length(shapes[~solid])
+    return sizes
+
+
+def middles_of(shapes: np.ndarray) -> np.ndarray:
+    """A point within each polygon, and the one half way along each line."""
+    middles = threaded(shapely.point_on_surface, shapes)
+    lines = shapely.get_dimensions(shapes) == 1
+    middles[lines] = shapely.line_interpolate_point(shapes[lines], 0.5, normalized=True)
+    return middles
+
+
 def made_valid(shapes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The geometries with invalid ones repaired in their own dimension, and the positions of those."""
     solid = np.flatnonzero(shapely.get_dimensions(shapes) == 2)

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import shapely
 
-from geoai_qgis.operations.geometries import dimension_of, only_points
+from geoai_qgis.operations.geometries import only_points, own_sizes
 from geoai_qgis.operations.strips import points_meeting
 from geoai_qgis.operations.threads import over_chunks, threaded
 
@@ -78,6 +78,6 @@ def common_parts(parts: np.ndarray, zones: np.ndarray, part: np.ndarray, zone: n
 
 def shares(parts: np.ndarray, zones: np.ndarray, part: np.ndarray, zone: np.ndarray) -> np.ndarray:
     """For each pair that meets, the share of the part's area or length that lies in the zone."""
-    size = shapely.area if dimension_of(parts) == 2 else shapely.length
-    whole = size(parts[part])
-    return np.divide(size(common_parts(parts, zones, part, zone)), whole, out=np.ones(len(part)), where=whole > 0)
+    whole = own_sizes(parts[part])
+    common = own_sizes(common_parts(parts, zones, part, zone), shapely.get_dimensions(parts[part]))
+    return np.divide(common, whole, out=np.ones(len(part)), where=whole > 0)

@@ -1,17 +1,16 @@
-"""Totals over polygons that lie only partly in the area asked about."""
+"""Totals over features that lie only partly in the area asked about."""
 
 from __future__ import annotations
 
 import geopandas as gpd
 import numpy as np
 import pandas as pd
-import shapely
 
 from geoai_qgis.operations.account import doubt, note
 from geoai_qgis.operations.columns import floats
-from geoai_qgis.operations.geometries import dimension_of
+from geoai_qgis.operations.geometries import dimension_of, middles_of, own_sizes, stored_geometries
 from geoai_qgis.operations.overlays import cut_by
-from geoai_qgis.operations.pairs import SLIVER
+from geoai_qgis.operations.pairs import SLIVER, meeting
 from geoai_qgis.operations.planes import comparable
 from geoai_qgis.protocol.text import tr
 
@@ -34,16 +33,32 @@ def check_whole_counts(values: np.ndarray, inside: np.ndarray) -> None:
             note("partly_covered", message)
 
 
-def check_cut_total(layer: pd.DataFrame, values: pd.Series, source: gpd.GeoDataFrame, zones: gpd.GeoDataFrame) -> None:
-    """Check a total over `layer`, whose rows are those of `source` that `zones` picked or cut."""
-    note("rule", tr("The total counts the full value of every polygon that was kept."))
+def check_cut_total(
+    layer: gpd.GeoDataFrame, values: pd.Series, source: gpd.GeoDataFrame, zones: gpd.GeoDataFrame | None = None
+) -> None:
+    """Check a total over `layer`, whose rows are features of `source` that `zones` picked, or else pieces of them."""
+    if dimension_of(stored_geometries(source)) == 2:
+        note("rule", tr("The total counts the full value of every polygon that was kept."))
+    inside = piece_shares(layer, source) if zones is None else picked_shares(layer, source, zones)
+    check_whole_counts(floats(values), inside)
+
+
+def picked_shares(layer: gpd.GeoDataFrame, source: gpd.GeoDataFrame, zones: gpd.GeoDataFrame) -> np.ndarray:
+    """For each row, the share of its feature that lies in the zones."""
     rows = source.index.isin(layer.index)
     parts, masks = comparable(source[rows], zones)
-    if dimension_of(parts) < 2 or dimension_of(masks) < 2:
-        return
-    whole = shapely.area(parts)
-    covered = np.nan_to_num(shapely.area(cut_by(parts, masks, keep_inside=True)))
+    whole, covered = own_sizes(parts), np.nan_to_num(own_sizes(cut_by(parts, masks, keep_inside=True)))
     share = pd.Series(np.divide(covered, whole, out=np.ones(len(parts)), where=whole > 0), source.index[rows])
-    # A polygon that was cut into several rows is counted in full for each.
-    inside = share.groupby(level=0).mean() / layer.index.value_counts()
-    check_whole_counts(floats(values), inside.reindex(layer.index).to_numpy())
+    # A feature that a join has repeated is counted in full each time.
+    return (share.groupby(level=0).mean() / layer.index.value_counts()).reindex(layer.index).to_numpy()
+
+
+def piece_shares(layer: gpd.GeoDataFrame, source: gpd.GeoDataFrame) -> np.ndarray:
+    """For each row, its share of the feature that it was cut from: the smallest one there that can hold it."""
+    pieces, wholes = comparable(layer, source)
+    piece, whole = meeting(middles_of(pieces), wholes, "dwithin", 1e-7)  # a cut line is off its course by rounding
+    part, size = own_sizes(pieces)[piece], own_sizes(wholes)[whole]
+    fits = (part > 0) & (part <= size * (1 + SLIVER))
+    shares = np.full(len(pieces), np.nan)
+    np.fmax.at(shares, piece[fits], part[fits] / size[fits])
+    return np.nan_to_num(shares, nan=1.0)

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 import geopandas as gpd
 import numpy as np
+import pandas as pd
 import shapely
 from pyproj import CRS
 
@@ -99,7 +100,7 @@ def rings(layer: gpd.GeoDataFrame, distances: Sequence[str]) -> gpd.GeoDataFrame
 )  # fmt: skip
 def near(layer: gpd.GeoDataFrame, other: gpd.GeoDataFrame, distance: str, keep: str = "within") -> gpd.GeoDataFrame:
     reach, plane = metres(distance), plane_between(layer, other)
-    twins = twins_in(layer, other) if layer is other else np.full(len(layer), -1)
+    twins = twins_in(layer, other, only_if_all=True)  # or else every feature would be near, whatever the distance
     if plane is None:
         close = globe_nearest(on_globe(layer), on_globe(other), twins)[1] <= reach
     else:
@@ -108,15 +109,17 @@ def near(layer: gpd.GeoDataFrame, other: gpd.GeoDataFrame, distance: str, keep: 
     return layer[close if keep == "within" else ~close & present(stored_geometries(layer))]
 
 
-def twins_in(layer: gpd.GeoDataFrame, other: gpd.GeoDataFrame) -> np.ndarray:
+def twins_in(layer: gpd.GeoDataFrame, other: gpd.GeoDataFrame, only_if_all: bool = False) -> np.ndarray:
     """Where each feature is itself in `other`, or -1. Nobody asks for the distance from a feature to itself."""
-    if not set(other.columns) <= set(layer.columns) and not set(layer.columns) <= set(other.columns):
-        return np.full(len(layer), -1)
+    ours, theirs = stored_geometries(layer), stored_geometries(other)
     if layer is other:
         twins = np.arange(len(layer))
-    else:
-        places = {id(shape): place for place, shape in enumerate(stored_geometries(other)) if shape is not None}
-        twins = np.array([places.get(id(shape), -1) for shape in stored_geometries(layer)], dtype=int)
+    else:  # steps that pick rows or add fields pass the very geometry objects on
+        sought, known = (pd.Index(np.fromiter(map(id, shapes), np.uint64, len(shapes))) for shapes in (ours, theirs))
+        places = np.flatnonzero(~known.duplicated() & shapely.is_geometry(theirs))
+        twins = np.append(places, -1)[known[places].get_indexer(sought)]
+    if only_if_all and (twins[shapely.is_geometry(ours)] < 0).any():
+        return np.full(len(layer), -1)
     if (twins >= 0).any():
         note("rule", tr("A feature does not count as its own neighbour."))
     return twins

@@ -13,6 +13,7 @@ from geoai_qgis.operations.account import note, open_account
 from geoai_qgis.operations.definition import Gives, Operation, Parameter
 from geoai_qgis.operations.wording import step_text
 from geoai_qgis.protocol.answers import StepAccount
+from geoai_qgis.protocol.errors import GeoAIError
 from geoai_qgis.protocol.text import tr
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -31,7 +32,7 @@ def operation(
     def define(function: F) -> F:
         name = function.__name__
         BUILT_IN[name] = defined = Operation(name, summary, says, parameters, example, gives, function, shades=shades)
-        return _accounted(function, lambda args: step_text(defined, args), [p.name for p in parameters])
+        return _accounted(function, lambda args: step_text(defined, args), parameters)
 
     return define
 
@@ -41,13 +42,15 @@ def step(function: F) -> F:
     return _accounted(function, lambda args: f"{function.__name__}({', '.join(map(str, args.values()))})", [])
 
 
-def _accounted(function: F, text_of: Callable[[Mapping[str, Any]], str], order: Sequence[str]) -> F:
+def _accounted(function: F, text_of: Callable[[Mapping[str, Any]], str], parameters: Sequence[Parameter]) -> F:
     @functools.wraps(function)
     def run(*args: Any, **keywords: Any) -> Any:
+        order = [parameter.name for parameter in parameters] or map(str, range(len(args)))
+        given = dict(zip(order, args, strict=False)) | keywords
+        _check_choices(parameters, given)
         account = open_account()
         if account is None or account.names:  # an operation that another one calls is no step of its own
             return function(*args, **keywords)
-        given = dict(zip(order or map(str, range(len(args))), args, strict=False)) | keywords
         # Taking the names from the caller's variables keeps them out of the code that users read.
         variables = {id(value): name for name, value in sys._getframe(1).f_locals.items()}
         layers = {key: value for key, value in given.items() if isinstance(value, pd.DataFrame)}
@@ -69,3 +72,14 @@ def _accounted(function: F, text_of: Callable[[Mapping[str, Any]], str], order: 
         return result
 
     return cast(F, run)
+
+
+def _check_choices(parameters: Sequence[Parameter], given: Mapping[str, Any]) -> None:
+    """Edited code meets no validator, and a function would take a word that it does not know for another."""
+    for parameter in parameters:
+        if parameter.choices and given.get(parameter.name, parameter.default) not in (
+            *parameter.choices,
+            parameter.default,
+        ):
+            choices = ", ".join(parameter.choices)
+            raise GeoAIError(tr("{parameter} must be one of: {choices}.", parameter=parameter.name, choices=choices))

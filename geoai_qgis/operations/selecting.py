@@ -13,6 +13,7 @@ import shapely
 from geoai_qgis.operations.account import note
 from geoai_qgis.operations.columns import (
     attributes,
+    blanks,
     column,
     has_geometry,
     sortable,
@@ -101,7 +102,7 @@ def remove_duplicates(layer: pd.DataFrame, fields: Sequence[str] | None = None) 
     if fields or not has_geometry(layer):
         keys = pd.concat([column(layer, field) for field in fields], axis=1) if fields else attributes(layer)
         keys = keys.astype({name: "string" for name, kind in keys.dtypes.items() if pd.api.types.is_object_dtype(kind)})
-        repeated = keys.duplicated() & keys.notna().any(axis=1)
+        repeated = keys.duplicated() & ~np.all([blanks(values) for _, values in keys.items()], axis=0)
     else:
         shapes = stored_geometries(layer)
         repeated = pd.Series(shapely.to_wkb(shapely.normalize(shapes))).duplicated() & present(shapes)

@@ -9,7 +9,16 @@ import numpy as np
 import pandas as pd
 
 from geoai_qgis.operations.account import doubt, note
-from geoai_qgis.operations.columns import attributes, blanks, column, numbers, sortable, truths, with_field
+from geoai_qgis.operations.columns import (
+    attributes,
+    blanks,
+    column,
+    count_markers,
+    holds_days,
+    numbers,
+    sortable,
+    with_field,
+)
 from geoai_qgis.operations.definition import NUMERIC, ROWS, Parameter, Shape, choice
 from geoai_qgis.operations.partial import check_cut_total
 from geoai_qgis.operations.registry import operation
@@ -21,8 +30,9 @@ from geoai_qgis.protocol.text import mark, tr
 STATISTICS = ("count", "sum", "mean", "min", "max", "median")
 STATISTIC = choice("statistic", *STATISTICS)
 MEASURED = Parameter("field", "field", required=False)
-#: The polygons that the rows came from, and those that picked or cut them. The compiler fills this in.
-Cut = tuple[gpd.GeoDataFrame, gpd.GeoDataFrame] | None
+#: The features that a field's values belong to and, if the rows are whole ones, the polygons that picked them.
+#: The compiler fills this in.
+Cut = tuple[gpd.GeoDataFrame, ...] | None
 
 
 def statistic_name(statistic: str, field: str | None) -> str:
@@ -40,6 +50,8 @@ def statistic_field(shape: Shape, args: Args) -> tuple[str, FieldType]:
 def measured_values(layer: pd.DataFrame, statistic: str, field: str | None, rows: Any = slice(None)) -> pd.Series:
     """What a statistic is taken over, numbered from 0, with a finding for what it leaves out."""
     if not field:
+        if statistic != "count":
+            raise GeoAIError(tr("The {statistic} needs a field that holds numbers.", statistic=statistic))
         return pd.Series(np.ones(len(layer)))
     values = column(layer, field).iloc[rows].reset_index(drop=True)
     blank = blanks(values)
@@ -48,11 +60,10 @@ def measured_values(layer: pd.DataFrame, statistic: str, field: str | None, rows
     if statistic == "count":
         return pd.Series(np.where(blank, np.nan, 1))
     values = numbers(values)
-    marker = truths(values.isin([-999, -9999, -99999]))
-    if marker.any() and not truths(values[~marker] < -500).any():
+    if markers := count_markers(values):
         message = tr(
             "{count} values of {field} look like a marker for missing data, such as -9999, and were counted.",
-            count=int(marker.sum()), field=field,
+            count=markers, field=field,
         )  # fmt: skip
         doubt("missing_marker", message)
     return values
@@ -75,7 +86,7 @@ def summarize(layer: pd.DataFrame, statistic: str = "count", field: str | None =
     if cut:
         check_cut_total(layer, values, *cut)
     result = values.agg(statistic)
-    if pd.isna(result):
+    if pd.isna(result) or (statistic == "sum" and len(values) and values.isna().all()):
         doubt("no_values", tr("There are no values of {field} to work with.", field=field))
         return None
     return int(result) if isinstance(result, (int, np.integer)) else float(result)
@@ -124,7 +135,7 @@ DESCRIPTION: dict[str, FieldType] = {
 def describe(layer: pd.DataFrame) -> pd.DataFrame:
     rows = []
     for name, values in attributes(layer).items():
-        filled = values[~blanks(values)]
+        filled = (values.dt.date if holds_days(values) else values)[~blanks(values)]
         kind = pd.api.types.infer_dtype(filled)
         kind = {"string": "text", "floating": "decimal", "datetime64": "datetime"}.get(kind, kind)
         ordered = len(filled) > 0 and kind in ("integer", "decimal", "date", "datetime", "time")

@@ -9,7 +9,7 @@ import shapely
 from geoai_qgis.operations.account import name_of, note
 from geoai_qgis.operations.columns import floats, with_field
 from geoai_qgis.operations.definition import INTO, NUMERIC, OTHER, OTHER_POLYGONS, POLYGONS, Parameter, Shape, choice
-from geoai_qgis.operations.geometries import dimension_of, present
+from geoai_qgis.operations.geometries import dimension_of, middles_of, own_sizes, present
 from geoai_qgis.operations.globe import globe_areas, on_globe
 from geoai_qgis.operations.pairs import SLIVER, common_parts, marked, meeting, shares
 from geoai_qgis.operations.partial import check_whole_counts
@@ -17,7 +17,6 @@ from geoai_qgis.operations.planes import comparable, in_plane, plane_between
 from geoai_qgis.operations.registry import operation
 from geoai_qgis.operations.shapes import Args, Shapes, plus
 from geoai_qgis.operations.statistics import STATISTICS, measured_values, statistic_field, statistic_name
-from geoai_qgis.operations.threads import threaded
 from geoai_qgis.protocol.text import mark, tr
 
 RULE = Parameter("rule", "choice", required=False, choices=("centre", "overlap"))
@@ -30,18 +29,13 @@ def members(zones: np.ndarray, parts: np.ndarray, rule: str | None, name: str) -
     if dimension == 0:
         zone, part = meeting(zones, parts)
     elif (rule or ("centre" if dimension == 2 else "overlap")) == "centre":
-        lines = shapely.get_dimensions(parts) == 1
-        middles = threaded(shapely.point_on_surface, parts)
-        middles[lines] = shapely.line_interpolate_point(parts[lines], 0.5, normalized=True)
-        zone, part = meeting(zones, middles)
+        zone, part = meeting(zones, middles_of(parts))
         note("rule", tr("Each feature of {layer} belongs to the polygon that holds its interior point.", layer=name))
     else:
         zone, part = meeting(zones, parts)
-        size, extent = (
-            (shapely.area, shapely.area(zones)) if dimension == 2 else (shapely.length, shapely.area(zones) ** 0.5)
-        )
-        real = size(common_parts(parts, zones, part, zone)) > SLIVER * np.minimum(size(parts)[part], extent[zone])
-        real |= shapely.get_dimensions(parts)[part] == 0
+        dimensions = shapely.get_dimensions(parts)[part]
+        smaller = np.minimum(own_sizes(parts)[part], shapely.area(zones)[zone] ** (dimensions / 2))
+        real = (own_sizes(common_parts(parts, zones, part, zone), dimensions) > SLIVER * smaller) | (dimensions == 0)
         zone, part = zone[real], part[real]
         note("rule", tr("Each feature of {layer} belongs to every polygon that it enters, slivers aside.", layer=name))
     if outside := int((present(parts) & ~marked(len(parts), part)).sum()):

@@ -9,7 +9,7 @@ from geoai_qgis import operations as ops
 from geoai_qgis.operations.evaluation import FUNCTIONS, expression_type
 from geoai_qgis.operations.grammar import BINDING, parse_expression
 from geoai_qgis.protocol.errors import GeoAIError
-from tests.support.frames import noticed
+from tests.support.frames import doubts, noticed
 
 TABLE = pd.DataFrame(
     {
@@ -51,6 +51,26 @@ TYPES = {"a": "integer", "b": "decimal", 'odd "name"': "text", "t": "integer", "
 def test_values(expression, values):
     expression_type(parse_expression(expression), TYPES)
     assert [None if pd.isna(v) else v for v in ops.calculate(TABLE, "new", expression).new] == values
+
+
+@pytest.mark.parametrize(
+    ("first", "sign", "second"),
+    [
+        ("10", ">", "9"),
+        ("2020/1/5", "<", "2020-06-01"),
+        ("2020/01/05", "=", "2020-01-05"),
+        ("007", "!=", "7"),
+        ("b", ">", "a"),
+    ],
+)
+def test_text_compares_as_what_it_holds(first, sign, second):
+    assert ops.calculate(pd.DataFrame({"a": [first], "b": [second]}), "new", f"a {sign} b").new.tolist() == [True]
+
+
+def test_text_that_differs_only_in_case_is_doubted():
+    table = pd.DataFrame({"kind": ["Oak", "Elm"]})
+    assert doubts(noticed(ops.calculate, table, "new", "if(kind = 'oak', 1, 0)")[1]) == ["spelling"]
+    assert not doubts(noticed(ops.calculate, table, "new", "kind = 'Oak' or lower(kind) = 'elm'")[1])
 
 
 def test_division_by_zero_is_counted():

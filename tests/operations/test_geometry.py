@@ -41,6 +41,24 @@ def test_a_feature_is_not_its_own_neighbour():
     assert ops.near(layer, layer, "5 m").n.tolist() == [0, 1, 2]
 
 
+def test_a_feature_is_not_its_own_neighbour_after_other_steps():
+    layer = site("POINT (0 0)", "POINT (500 0)", "POINT (503 0)", n=[0, 1, 2])
+    assert ops.nearest(ops.calculate(layer, "a", "1"), ops.calculate(layer, "b", "1")).distance_m.tolist() == [
+        500,
+        3,
+        3,
+    ]
+    assert ops.near(layer[:2], layer, "5 m").n.tolist() == [1]
+    assert ops.near(layer, layer[:2], "5 m").n.tolist() == [0, 1, 2]  # as in QGIS, those sought around are among them
+
+
+def test_lines_among_polygons_are_judged_by_their_length():
+    mixed = site("LINESTRING (-50 5, 50 5)", "LINESTRING (1 1, 9 9)", box(1, 1, 2, 2), box(10, 0, 20, 10), n=range(4))
+    zone = site(box(0, 0, 10, 10))
+    assert ops.by_location(mixed, zone, "inside").n.tolist() == [1, 2]
+    assert ops.count_in(zone, mixed, "overlap")["count"].tolist() == [3]
+
+
 def test_what_only_touches_leaves_nothing_in_a_clip():
     shapes = site(box(10, 0, 20, 10), "MULTIPOLYGON (((8 0, 12 0, 12 2, 8 2, 8 0)), ((10 5, 12 5, 12 7, 10 7, 10 5)))")
     result = ops.clip(shapes, site(box(0, 0, 10, 10)))

@@ -1,6 +1,7 @@
 """Filters, joins and statistics on untidy fields."""
 
 import datetime as dt
+import warnings
 
 import pandas as pd
 import pytest
@@ -33,6 +34,7 @@ TABLE = pd.DataFrame({
         (("open", "=", "no"), [1, 4]), (("seen", "during", "2020"), [1, 2]), (("seen", ">", "2020"), [4]),
         (("seen", "<=", "2019-12-31"), [0]), (("seen", "between", ["2019-12", "Jan 2020"]), [0, 1]),
         (("made", "during", "2020"), [1, 2]), (("made", "<", "2020"), [0]), (("at", ">", "08:00"), [1, 3]),
+        (("at", "<", "9:00"), [0, 4]), (("at", "=", "12:30"), [1]), (("kind", "contains", "l"), [2]),
     ],
     ids=str,
 )  # fmt: skip
@@ -40,6 +42,35 @@ def test_filters(test, rows):
     result, findings = noticed(ops.filter, TABLE, [test])
     assert result.index.tolist() == rows
     assert not doubts(findings)
+
+
+def test_dates_in_text_are_dates_however_many_blanks_come_first():
+    table = pd.DataFrame({"day": [""] * 200 + ["2020-05-03", "2021-01-01"]})
+    assert ops.filter(table, [("day", "=", "2020-05")]).index.tolist() == [200]
+
+
+def test_rows_with_a_blank_key_are_no_duplicates():
+    table = pd.DataFrame({"k": ["", "", None, None, "<Null>", "<Null>", "a", "a"]})
+    assert ops.remove_duplicates(table, ["k"]).index.tolist() == [0, 1, 2, 3, 4, 5, 6]
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda: ops.top(TABLE, "big", "ascending", 1),
+        lambda: ops.filter(TABLE, [("kind", "blank")], match="or"),
+        lambda: ops.filter(TABLE, [("at", ">", "8 pm")]),
+        lambda: ops.summarize(TABLE, "mean"),
+    ],
+)
+def test_a_call_that_no_validator_saw_is_refused_and_not_guessed_at(call):
+    with pytest.raises(GeoAIError):
+        call()
+
+
+def test_a_total_of_nothing_but_blanks_is_not_zero():
+    result, findings = noticed(ops.summarize, pd.DataFrame({"n": [None, None]}, dtype=float), "sum", "n")
+    assert (result, doubts(findings)) == (None, ["no_values"])
 
 
 def test_any_and_all():
@@ -83,8 +114,11 @@ def test_numbers_that_share_a_unit_are_numbers_and_those_that_do_not_are_doubted
         )
 
 
-def test_a_marker_for_missing_data_is_doubted():
-    assert doubts(noticed(ops.summarize, pd.DataFrame({"n": [4, -9999]}), "mean", "n")[1]) == ["missing_marker"]
+@pytest.mark.parametrize(
+    ("values", "doubted"), [([4, -9999], True), ([-700, -9999], True), ([4, -999999], True), ([-700, -999], False)]
+)
+def test_a_marker_for_missing_data_is_doubted_unless_real_values_come_near_it(values, doubted):
+    assert doubts(noticed(ops.summarize, pd.DataFrame({"n": values}), "mean", "n")[1]) == ["missing_marker"] * doubted
 
 
 def test_a_join_matches_text_with_numbers_and_never_blanks():
@@ -153,6 +187,13 @@ def test_exports_can_be_read_again(ending, tmp_path, monkeypatch):
     ops.export(site("POINT (0 0)", "POINT (1 1)", fid=[1.5, 1.5], note=["é", "=1+1"]), f"out/a.{ending}")
     back = pyogrio.read_dataframe(tmp_path / "out" / f"a.{ending}")
     assert back.note.tolist() == ["é", "'=1+1" if ending == "csv" else "=1+1"]
+
+
+def test_text_that_a_shapefile_cannot_hold_is_doubted(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for letters, expected in ((127, []), (128, ["text_cut"])):  # dBase holds 254 bytes
+        with warnings.catch_warnings(action="ignore"):
+            assert doubts(noticed(ops.export, site("POINT (0 0)", note=["é" * letters]), "a.shp")[1]) == expected
 
 
 @pytest.mark.parametrize("file", ["../a.gpkg", "/a.gpkg", "C:\\a.gpkg", "a.vrt", "~/a.csv", "."])

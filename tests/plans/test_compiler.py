@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from geoai_qgis.engine.conversation import Conversation
@@ -61,6 +63,49 @@ def test_a_total_over_partly_covered_polygons_is_doubted(op, frames, profiles):
     [finding] = [finding for finding in account.findings if finding.severity == "doubt"]
     assert (total, finding.code) == (40, "partly_covered")
     assert "57%" in finding.message or "58%" in finding.message  # 2 of 10 and 21 of 30
+
+
+def total_of(field):
+    return step("summarize", "a", statistic="sum", field=field)
+
+
+METRES = step("measure", "paths", "m", unit="m")
+
+
+@pytest.mark.parametrize(
+    ("steps", "outside"),
+    [
+        ([step("erase", "blocks", "a", other="park"), total_of("people")], 17 / 40),
+        ([step("intersect", "park", "a", other="blocks"), total_of("people")], 23 / 40),
+        ([step("union", "park", "a", other="blocks"), total_of("people")], 1 / 2),
+        (
+            [
+                step("intersect", "park", "b", other="blocks"),
+                step("rename_field", "b", "a", field="people", to="n"),
+                total_of("n"),
+            ],
+            23 / 40,
+        ),
+        ([METRES, step("clip", "m", "a", other="park"), total_of("length_m")], 130 / 340),
+        ([METRES, step("by_location", "m", "a", other="park"), total_of("length_m")], 130 / 340),
+    ],
+    ids=["erase", "a field of other", "union", "renamed", "measured before the clip", "whole lines"],
+)
+def test_a_total_says_how_much_of_it_lies_outside(steps, outside, frames, profiles):
+    _, account = run(compiled(profiles, *steps), frames)
+    [finding] = [finding for finding in account.findings if finding.severity == "doubt"]
+    assert finding.code == "partly_covered"
+    assert int(re.search(r"(\d+)%", finding.message)[1]) == pytest.approx(100 * outside, abs=1)
+
+
+@pytest.mark.parametrize("op", ["clip", "intersect", "by_location"])
+def test_a_total_over_features_that_stay_whole_is_not_doubted(op, frames, profiles):
+    around = step("buffer", "park", "wide", distance="1 km")
+    for layer, field in (("m", "length_m"), ("blocks", "people")):
+        _, account = run(
+            compiled(profiles, METRES, around, step(op, layer, "a", other="wide"), total_of(field)), frames
+        )
+        assert "partly_covered" not in [finding.code for finding in account.findings]
 
 
 def test_a_total_of_what_was_measured_after_clipping_is_not_doubted(frames, profiles):

@@ -18,8 +18,9 @@ from geoai_qgis.protocol.answers import Input, Program
 from geoai_qgis.protocol.plans import Plan
 
 _LINE_LENGTH = 100
-#: These keep or cut whole polygons by where they lie, and leave their fields as they were.
-_CUTTING = ("by_location", "clip", "intersect", "spatial_join")
+#: These keep whole features by where they lie, or cut them, and leave their fields as they were.
+_PICKING = ("by_location", "spatial_join")
+_CUTTING = ("clip", "erase", "intersect", "union", "symmetric_difference")
 _KEEP_ROWS = ("filter", "top", "copy", "join", "calculate", "measure", "rename_field", "drop_fields", "reproject")
 
 
@@ -45,7 +46,7 @@ def compile_plan(plan: Plan, profiles: Sequence[Profile], catalogue: Catalogue) 
             continue
         arguments = [*layers, *constants.keywords(checked)]
         if cut := _cut(checked, steps):
-            arguments.append(f"cut=({', '.join(map(variable, cut))})")
+            arguments.append(f"cut=({', '.join(map(variable, cut))}{',' * (len(cut) == 1)})")
         call = f"{'' if operation.code else 'ops.'}{step.op}({', '.join(arguments)})"
         body.append(call if checked.result.shape.kind == "file" else f"{step.name} = {call}")
     files = [checked.step.name for checked in steps if checked.result.shape.kind == "file"]
@@ -72,24 +73,28 @@ def _returned(names: Sequence[str]) -> str:
     return names[0] if names else "None"
 
 
-def _cut(checked: Checked, steps: Sequence[Checked]) -> tuple[str, str] | None:
-    """For a total over polygons that other polygons picked or cut: those two layers, so that the run can check it."""
+def _cut(checked: Checked, steps: Sequence[Checked]) -> tuple[str, ...]:
+    """For a total over lines or polygons that were picked or cut: the layers by which the run can check it."""
     if checked.step.op not in ("summarize", "group") or checked.step.args["statistic"] != "sum":
-        return None
+        return ()
     by_name = {earlier.step.name: earlier for earlier in steps}
     layer, field = checked.layers["layer"], checked.step.args["field"]
     made = False  # whether the field was measured or calculated after the cut, and so may allow for it
-    while (source := by_name.get(layer.name)) and source.step.op not in _CUTTING:
-        if source.step.op not in _KEEP_ROWS and not source.operation.acts_on_map:
-            return None
+    while (source := by_name.get(layer.name)) and (source.step.op in _KEEP_ROWS or source.operation.acts_on_map):
         made |= source.step.op in ("measure", "calculate") and source.result.shape.fields[-1][0] == field
+        if source.step.op == "rename_field" and source.step.args["to"] == field:
+            field = source.step.args["field"]
         layer = source.layers["layer"]
-    if source is None or any(known.shape.geometry != "polygon" for known in source.layers.values()):
-        return None
-    reshaped = source.step.op in ("clip", "intersect")
-    if (made and reshaped) or source.step.args.get("relation") in ("disjoint", "touches", "contains"):
-        return None
-    return source.layers["layer"].name, source.layers["other"].name
+    if source is None or source.result.shape.geometry not in ("line", "polygon"):
+        return ()
+    if source.step.op in _PICKING and source.step.args.get("relation") not in ("disjoint", "touches", "contains"):
+        first, other = source.layers.values()
+        return (first.name, other.name) if other.shape.geometry == "polygon" else ()
+    if source.step.op in _CUTTING and not made:
+        first, other = source.layers.values()
+        owner = other if field in dict(source.result.shape.fields[len(first.shape.fields) :]) else first
+        return (owner.name,) if owner.shape.geometry == source.result.shape.geometry else ()
+    return ()
 
 
 def _inlined(operation: Operation) -> str:

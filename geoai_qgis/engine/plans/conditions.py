@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import dataclasses
-import re
 from typing import Any, get_args
 
 from geoai_qgis.engine.layers.profile import FieldProfile
 from geoai_qgis.engine.plans.arguments import LONGEST_TEXT, Known, field, is_storable, listed
 from geoai_qgis.engine.plans.refusal import refusal
-from geoai_qgis.operations.conditions import TRUTH_WORDS, as_number
+from geoai_qgis.operations.conditions import TRUTH_WORDS, as_number, as_time
 from geoai_qgis.operations.definition import NUMERIC, Parameter
 from geoai_qgis.operations.periods import period
 from geoai_qgis.protocol.layers import FieldType
@@ -67,9 +66,9 @@ def _value(value: Any, test: str, name: str, kind: FieldType, profile: FieldProf
             mark("The test {test} does not suit {field}, which holds {kind}."), test=test, field=name, kind=kind
         )
     if kind == "time":
-        if not re.fullmatch(r"\d\d:\d\d(:\d\d)?", wording):
+        if as_time(wording) is None:
             raise refusal(mark("{value} is not a time such as 08:30."), value=wording)
-        return f"{wording}:00"[:8]
+        return as_time(wording)
     if kind == "boolean":
         if wording.strip().lower() not in TRUTH_WORDS:
             raise refusal(mark("{field} can only be true or false."), field=name)

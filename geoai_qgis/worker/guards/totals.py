@@ -15,6 +15,7 @@ from geopandas.array import GeometryArray
 from pandas.api.types import is_bool_dtype, is_numeric_dtype
 from pandas.core.groupby import GroupBy
 
+from geoai_qgis.operations.columns import count_markers
 from geoai_qgis.operations.pairs import SLIVER
 from geoai_qgis.protocol.text import tr
 from geoai_qgis.worker.guards.atlas import geometries, spread
@@ -25,7 +26,6 @@ from geoai_qgis.worker.guards.scene import Scene
 #: No rule that picks polygons by a point or by their greater part takes one that is covered less than this.
 _MOSTLY_OUTSIDE = 0.2
 _MOST_POLYGONS = 200
-_NO_DATA = (-9999, -99999, -999999)
 _FAIR_RULES = (
     "Weight each value by the share of the polygon's area that lies inside (overlay in a projected CRS), or count "
     "a polygon where its representative_point() lies."
@@ -146,7 +146,7 @@ class Totals:
         if any(field.hasnans for field in fields) and (blanks := int(values.isna().sum())):
             message = tr("{count} rows with no {field} were left out.", count=blanks, field=values.name)
             self._scene.log.note("nulls", message)
-        if fields and is_numeric_dtype(values) and (codes := int(values.isin(_NO_DATA).sum())):
+        if fields and is_numeric_dtype(values) and (codes := count_markers(values)):
             message = tr("{count} values of {field} look like a code for missing data.", count=codes, field=values.name)
             advice = "some of these numbers are a large negative code for missing data. Leave them out first."
             self._scene.log.doubt("missing_marker", site, message, advice)
