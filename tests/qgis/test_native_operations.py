@@ -3,9 +3,11 @@
 import json
 import math
 import random
+from collections import Counter
 
 import pytest
-from qgis.core import Qgis, QgsFeature, QgsGeometry, QgsVectorLayer
+from qgis.core import Qgis, QgsFeature, QgsGeometry, QgsHistogram, QgsVectorLayer
+from qgis.PyQt.QtCore import QDate
 
 from tools.desktop import run_in_engine
 
@@ -30,6 +32,19 @@ BOTH = {"id": "id", "id_2": "id_2"}
 CASES = {
     "filter": case("filter", "points", {"where": [["size", ">=", 40], ["kind", "in", ["a", "b"]]]},
         "native:extractbyexpression", ID, EXPRESSION="size >= 40 and kind in ('a', 'b')"),
+    **{
+        f"filter_{number}": case("filter", "records", {"where": [test]}, "native:extractbyexpression", ID,
+            EXPRESSION=expression)
+        for number, (test, expression) in enumerate([
+            (["size", "between", [20, 60]], "size >= 20 and size <= 60"),
+            (["floors", "not in", [1, 2]], "floors is null or floors not in (1, 2)"),
+            (["kind", "contains", "OAK"], "kind ilike '%oak%'"),
+            (["kind", "starts with", "oak"], "kind ilike 'oak%'"),
+            (["kind", "blank"], "coalesce(kind, '') = ''"),
+            (["seen", "during", "last year"], "year(seen) = year(now()) - 1"),
+            (["seen", "<", "400 days ago"], "seen < to_date(to_date(now()) - to_interval('400 days'))"),
+        ])
+    },
     **{
         relation: case("by_location", f"{layer} {other}", {"relation": relation}, "native:extractbylocation", ID,
             INTERSECT=f"@{other}", PREDICATE=[code])
@@ -72,9 +87,12 @@ CASES = {
         "native:fieldcalculator", {"id": "id", "v": "v"}, FIELD_NAME="v", FORMULA='round("size" / 7 + id ^ 2, 1)'),
     "count_in": case("count_in", "blobs points", {}, "native:countpointsinpolygon", {"id": "id", "count": "NUMPOINTS"},
         POLYGONS="@blobs", POINTS="@points"),
-    "summarize_in": case("summarize_in", "zones points", {"field": "size", "statistic": "mean"},
-        "native:joinbylocationsummary", {"id": "id", "mean_size": "size_mean"}, JOIN="@points", JOIN_FIELDS=["size"],
-        SUMMARIES=[6]),
+    **{
+        f"{statistic}_in": case("summarize_in", "zones points", {"field": "size", "statistic": statistic},
+            "native:joinbylocationsummary", {"id": "id", f"{statistic}_size": f"size_{statistic}"}, JOIN="@points",
+            JOIN_FIELDS=["size"], SUMMARIES=[code])
+        for statistic, code in [("min", 2), ("max", 3), ("sum", 5), ("mean", 6), ("median", 7)]
+    },
     "nearest": case("nearest", "points river", {}, "native:joinbynearest", {**BOTH, "distance_m": "distance"},
         INPUT_2="@river"),
     "nearest_point": case("nearest", "blobs lone", {}, "native:joinbynearest", {**BOTH, "distance_m": "distance"},
@@ -111,6 +129,19 @@ CASES = {
     "drop": case("drop_fields", "points", {"fields": ["size"]}, "native:deletecolumn", ID, "names", COLUMN=["size"]),
     "copy": case("copy", "lines", {}, "native:savefeatures", ID, "names"),
 }  # fmt: skip
+#: What the engine runs: those cases, and the calls that the tests below add.
+CALLS = {name: given[:3] for name, given in CASES.items()}
+NO_COUNTERPART = dict.fromkeys(
+    ["highlight", "zoom", "color_categories", "color_graduated", "label"],
+    "It computes no data: the plugin carries it out on the map, through QGIS's own classes.",
+)
+
+
+def for_calls(op, inputs, *variants):
+    """Run a test for each set of keywords, with the `name` of the result that the operation gave."""
+    calls = {f"{op}_{number}": (op, inputs.split(), keywords) for number, keywords in enumerate(variants)}
+    CALLS.update(calls)
+    return pytest.mark.parametrize(("name", "keywords"), [(name, call[2]) for name, call in calls.items()])
 
 
 def generated(chance):
@@ -147,30 +178,65 @@ def generated(chance):
     }
 
 
+def records(chance):
+    """The values of a layer with blanks in each type of field."""
+    for number in range(150):
+        kind = chance.choice(["Oak", "Oak", "Oak", "red oak", "Érable, rouge", "Elm", ""])
+        seen = QDate.currentDate().addDays(-chance.randrange(900))
+        values = [round(chance.uniform(0, 100), 3), kind, chance.choice([1, 2, 2, 2, 3, 10]), seen]
+        yield [number, *(value if chance.random() > 0.1 else None for value in values)]
+
+
+def save(path, fields, shapes, values):
+    layer = QgsVectorLayer(f"{shapes[0].split()[0]}?crs=EPSG:32633&field={'&field='.join(fields)}", "", "memory")
+    for shape, row in zip(shapes, values):
+        feature = QgsFeature(layer.fields())
+        feature.setAttributes(row)
+        feature.setGeometry(QgsGeometry.fromWkt(shape))
+        layer.dataProvider().addFeature(feature)
+    native("native:savefeatures", layer, OUTPUT=str(path))
+
+
 @pytest.fixture(scope="module")
 def folder(qgis_app, tmp_path_factory):
-    import processing
-
     folder, chance = tmp_path_factory.mktemp("native"), random.Random(7)
-    for name, shapes in generated(chance).items():
-        fields = "field=id:integer&field=size:double&field=kind:string&field=same:integer"
-        layer = QgsVectorLayer(f"{shapes[0].split()[0]}?crs=EPSG:32633&{fields}", name, "memory")
-        for number, shape in enumerate(shapes):
-            feature = QgsFeature(layer.fields())
-            feature.setAttributes([number, chance.uniform(0, 100), chance.choice("abc"), 1])
-            feature.setGeometry(QgsGeometry.fromWkt(shape))
-            layer.dataProvider().addFeature(feature)
-        processing.run("native:savefeatures", {"INPUT": layer, "OUTPUT": str(folder / f"{name}.gpkg")})
-    cases = json.dumps({name: given[:3] for name, given in CASES.items()})
-    run_in_engine("-m", "tests.support.run_operations", str(folder), input=cases, check=True)
+    layers, fields = generated(chance), ["id:integer", "size:double", "kind:string"]
+    for name, shapes in layers.items():
+        values = [[number, chance.uniform(0, 100), chance.choice("abc"), 1] for number in range(len(shapes))]
+        save(folder / f"{name}.gpkg", [*fields, "same:integer"], shapes, values)
+    save(folder / "records.gpkg", [*fields, "floors:integer", "seen:date"], layers["points"], records(chance))
+    run_in_engine("-m", "tests.support.run_operations", str(folder), input=json.dumps(CALLS), check=True)
     return folder
 
 
-def rows(layer, fields):
-    def plain(value):
-        return None if value is None or str(value) == "NULL" else round(value, 4) if isinstance(value, float) else value
+def opened(folder, name):
+    return QgsVectorLayer(str(folder / f"{name}.gpkg"))
 
+
+def results(algorithm, **parameters):
+    import processing
+
+    return processing.run(algorithm, parameters)
+
+
+def native(algorithm, layer, **parameters):
+    """The layer that an algorithm gives."""
+    output = results(algorithm, **{"INPUT": layer, "OUTPUT": "memory:", **parameters})["OUTPUT"]
+    return QgsVectorLayer(output) if isinstance(output, str) else output
+
+
+def plain(value):
+    if isinstance(value, QDate):
+        return value.toPyDate() if value.isValid() else None
+    return None if value is None or str(value) == "NULL" else value
+
+
+def rows(layer, fields):
     return [(tuple(plain(feature[name]) for name in fields), feature.geometry()) for feature in layer.getFeatures()]
+
+
+def pairs(layer, key, value):
+    return dict(values for values, _ in rows(layer, [key, value]))
 
 
 def alike(ours, theirs):
@@ -183,8 +249,6 @@ def alike(ours, theirs):
 
 @pytest.mark.parametrize("name", CASES)
 def test_an_operation_agrees_with_qgis(name, folder):
-    import processing
-
     def located(value):
         if isinstance(value, list):
             return [located(item) for item in value]
@@ -194,14 +258,13 @@ def test_an_operation_agrees_with_qgis(name, folder):
         pytest.skip("QGIS 3.40.3 joins point 56 to a line 172 m away, although the other line is 165 m away")
     *_, algorithm, parameters, fields, compare = CASES[name]
     output = str(folder / "saved.gpkg") if name == "copy" else "memory:"
-    native = processing.run(algorithm, {**{k: located(v) for k, v in parameters.items()}, "OUTPUT": output})["OUTPUT"]
-    native = QgsVectorLayer(native) if isinstance(native, str) else native
-    layer = QgsVectorLayer(str(folder / f"ours_{name}.gpkg"))
-    ours, theirs = rows(layer, fields), rows(native, fields.values())
+    given = {key: located(value) for key, value in parameters.items()}
+    layer, expected = opened(folder, f"ours_{name}"), native(algorithm, given.pop("INPUT"), **given, OUTPUT=output)
+    ours, theirs = rows(layer, fields), rows(expected, fields.values())
     assert ours
-    assert layer.crs() == native.crs() or not layer.isSpatial()
+    assert layer.crs() == expected.crs() or not layer.isSpatial()
     if compare == "names":
-        assert layer.fields().names() == native.fields().names()
+        assert layer.fields().names() == expected.fields().names()
     if compare == "order":
         assert [values for values, _ in ours] == [values for values, _ in theirs]
     if compare == "cell":  # the lattices start from different corners
@@ -214,6 +277,89 @@ def test_an_operation_agrees_with_qgis(name, folder):
         ours, theirs = ([(v, s.intersection(QgsGeometry.fromRect(frame))) for v, s in side] for side in (ours, theirs))
     assert len(ours) == len(theirs)
     for values, shape in ours:
-        twin = next((row for row in theirs if row[0] == values and alike(shape, row[1])), None)
+        twin = next((row for row in theirs if row[0] == pytest.approx(values, abs=1e-4) and alike(shape, row[1])), None)
         assert twin, values
         theirs = [row for row in theirs if row is not twin]
+
+
+@for_calls("area_weighted_sum", "blobs zones", {"field": "size"})
+def test_values_are_shared_out_as_an_intersection_and_a_sum_give(name, keywords, folder):
+    def calculated(layer, field, formula):
+        return native("native:fieldcalculator", layer, FIELD_NAME=field, FORMULA=formula)
+
+    zones = calculated(opened(folder, "zones"), "density", '"size" / area($geometry)')
+    pieces = native("native:intersection", opened(folder, "blobs"), OVERLAY=zones)
+    shared = calculated(pieces, "share", '"density" * area($geometry)')
+    totals = native("qgis:statisticsbycategories", shared, VALUES_FIELD_NAME="share", CATEGORIES_FIELD_NAME=["id"])
+    ours = pairs(opened(folder, f"ours_{name}"), "id", "sum_size")
+    assert ours == pytest.approx(pairs(totals, "id", "sum"), abs=0.05)  # QGIS keeps the slivers
+
+
+FORMATS = [".gpkg", ".geojson", ".shp", ".fgb", ".kml", ".csv", ".xlsx"]
+
+
+@for_calls("export", "records", *({"file": f"{ending[1:]}/records{ending}"} for ending in FORMATS))
+def test_an_export_reads_back_as_the_file_that_qgis_saves(name, keywords, folder, tmp_path):
+    ours, source = folder / keywords["file"], opened(folder, "records")
+    theirs, options = tmp_path / ours.name, "GEOMETRY=AS_WKT" if ours.suffix == ".csv" else ""
+    source = native("native:deletecolumn", source, COLUMN=["fid"])
+    if ours.suffix in (".geojson", ".kml"):
+        source = native("native:reprojectlayer", source, TARGET_CRS="EPSG:4326")
+    results("native:savefeatures", INPUT=source, OUTPUT=str(theirs), LAYER_OPTIONS=options)
+
+    typed = "|option:AUTODETECT_TYPE=YES" if ours.suffix == ".csv" else ""
+    layers = [QgsVectorLayer(f"{path}{typed}") for path in (ours, theirs)]
+    fields = ["size", "kind", "floors", "seen"]  # KML has an id of its own
+    if ours.suffix == ".kml" and "seen" not in layers[1].fields().names():  # older versions of GDAL lose dates there
+        fields.remove("seen")
+    found, expected = (Counter((values, shape.asWkt(6)) for values, shape in rows(layer, fields)) for layer in layers)
+    assert layers[0].crs() == layers[1].crs()
+    assert layers[0].featureCount() == source.featureCount()
+    assert found == expected
+
+
+@for_calls("describe", "records", {})
+@pytest.mark.parametrize("field", ["size", "floors", "kind", "seen"])
+def test_a_description_has_the_basic_statistics_and_the_unique_values(name, keywords, field, folder):
+    layer = opened(folder, "records")
+    [ours] = opened(folder, f"ours_{name}").getFeatures(f"\"field\" = '{field}'")
+    basic = results("qgis:basicstatisticsforfields", INPUT_LAYER=layer, FIELD_NAME=field)
+    unique = native("qgis:listuniquevalues", layer, FIELDS=[field])
+    counts = pairs(native("qgis:statisticsbycategories", layer, CATEGORIES_FIELD_NAME=[field]), field, "count")
+    counts = {str(value): count for value, count in counts.items() if value not in (None, "")}
+
+    assert ours["type"] == {"size": "decimal", "floors": "integer", "kind": "text", "seen": "date"}[field]
+    assert (ours["blank"], ours["filled"]) == (basic["EMPTY"], layer.featureCount() - basic["EMPTY"])
+    assert ours["distinct"] == len({value for (value,), _ in rows(unique, [field])} - {None, ""})
+    assert counts[ours["commonest"]] == max(counts.values())
+    if field == "seen":
+        assert [ours["minimum"], ours["maximum"]] == [basic[key].toString("yyyy-MM-dd") for key in ("MIN", "MAX")]
+    elif field != "kind":
+        figures = [float(ours[key]) for key in ("minimum", "maximum", "mean")]
+        assert figures == pytest.approx([basic["MIN"], basic["MAX"], basic["MEAN"]])
+
+
+@for_calls("bar_chart", "points", {"by": "kind"}, {"by": "kind", "field": "size"},
+    {"by": "kind", "field": "size", "statistic": "mean"})  # fmt: skip
+def test_bars_are_as_long_as_the_statistics_by_categories(name, keywords, folder):
+    layer, statistic = opened(folder, "points"), keywords.get("statistic", "sum" if "field" in keywords else "count")
+    table = native("qgis:statisticsbycategories", layer, VALUES_FIELD_NAME="size", CATEGORIES_FIELD_NAME=["kind"])
+    assert pairs(opened(folder, f"ours_{name}"), "label", "width") == pytest.approx(pairs(table, "kind", statistic))
+
+
+@for_calls("histogram", "records", {"field": "size", "bins": 7}, {"field": "size"})
+def test_a_histogram_has_the_bins_and_counts_of_qgiss(name, keywords, folder):
+    """Its algorithm only writes a web page. This class counts for the histograms in its dialogs."""
+    bars = [values for values, _ in rows(opened(folder, f"ours_{name}"), ["left", "height"])]
+    bins, histogram = keywords.get("bins", len(bars)), QgsHistogram()
+    filled = native("native:extractbyexpression", opened(folder, "records"), EXPRESSION="size is not null")
+    assert histogram.setValues(filled, "size")  # it would take a blank for 0
+    assert [left for left, _ in bars] == pytest.approx(histogram.binEdges(bins)[:-1], abs=1e-3)
+    assert [height for _, height in bars] == histogram.counts(bins)
+
+
+def test_each_operation_is_compared_or_has_a_reason_not_to_be(folder):
+    catalogue = json.loads((folder / "catalogue.json").read_text())
+    compared = {op for op, _, _ in CALLS.values()}
+    assert set(catalogue["operations"]) - compared == set(NO_COUNTERPART)
+    assert set(catalogue["formats"]) == set(FORMATS)
