@@ -17,7 +17,7 @@ from geoai_qgis.engine.models.listing import NoList, list_models
 from geoai_qgis.engine.models.tokens import cost
 from geoai_qgis.protocol.errors import Stopped
 from geoai_qgis.protocol.settings import ModelProfile
-from tests.support.model_server import Fault, ModelServer, Reply, Stall
+from tests.support.model_server import Fault, JsonHandler, LoopbackServer, ModelServer, Reply, Stall
 
 KEY = "marker-of-the-key"
 SCHEMA = {"type": "object", "properties": {"b": {"type": "string"}}, "required": ["b"], "additionalProperties": False}
@@ -47,6 +47,19 @@ def test_a_plain_answer_to_a_streamed_request_costs_one_call(model_server, ask, 
     model_server.script(Reply("whole", finish, plain=True))
     exchange = ask()
     assert (exchange.reply, exchange.tokens_in, model_server.calls) == ("whole", 120, 1)
+
+
+def test_a_stream_that_is_done_needs_no_reason_for_finishing(host):
+    class Terse(JsonHandler):
+        def do_POST(self):
+            self.receive()
+            self.begin(200, "text/event-stream")
+            event = {"choices": [{"index": 0, "delta": {"content": "whole"}, "finish_reason": None}]}
+            self.wfile.write(f"data: {json.dumps(event)}\r\n\r\ndata: [DONE]\r\n\r\n".encode())
+
+    with LoopbackServer(Terse) as server:
+        exchange = open_model(ModelProfile(model="openai/x", api_base=server.address)).complete(PROMPT, host)
+    assert (exchange.reply, len(host.exchanges)) == ("whole", 1)
 
 
 @pytest.mark.parametrize("name", ["scripted", "Qwen/Qwen3-8B"])
