@@ -17,6 +17,7 @@ from geoai_qgis.protocol.errors import GeoAIError
 from geoai_qgis.protocol.text import tr
 
 INTERRUPTED = 130
+PIPE_CLOSED = 141
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -35,13 +36,18 @@ def main(argv: Sequence[str] | None = None) -> int:
     if rest:
         arguments.layers += rest
     try:
-        return int(arguments.run(arguments))
+        status = int(arguments.run(arguments))
+        sys.stdout.flush()
+        return status
     except GeoAIError as error:
         print(printable(str(error)), file=sys.stderr)
         return 2 if isinstance(error, WrongUsage) else 1
     except KeyboardInterrupt:
         print(tr("Stopped."), file=sys.stderr)
         return INTERRUPTED
+    except BrokenPipeError:  # as with `| head`. Python would complain again when it flushes at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return PIPE_CLOSED
 
 
 def _own_process() -> None:

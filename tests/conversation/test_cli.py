@@ -1,4 +1,6 @@
 import json
+import os
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -78,6 +80,15 @@ def test_a_script_is_saved_although_an_unused_table_is_unreadable(ask, library):
     library.script(COUNT)
     assert ask("How many schools are there?", "notes.csv", "--save-script", "count.py")[0] == 0
     assert Path("count.py").exists()
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows reports a closed pipe in another way")
+def test_a_reader_that_has_gone_causes_no_traceback(ask):
+    command = [sys.executable, "-m", "geoai_qgis.cli", "ask", "Schools near roads", *map(os.path.abspath, FILES)]
+    root = Path(geoai_qgis.__file__).parent.parent
+    with subprocess.Popen(command, cwd=root, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        process.stdout.close()
+        assert (process.stderr.read(), process.wait()) == (b"", 128 + signal.SIGPIPE)
 
 
 def test_a_home_that_cannot_be_written_is_named(ask, geoai_home):

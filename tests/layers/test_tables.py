@@ -46,8 +46,9 @@ def read(tmp_path):
         CLEAN.replace("budget\n", "budget\n,,(persons),(EUR)\n"),
         CLEAN.replace("10234.5", '"$10,234.50"').replace("-820.25", "($820.25)"),
         ",,Size,\n" + CLEAN,
+        f"```csv\n{CLEAN}```\n",
     ],
-    ids=range(13),
+    ids=range(14),
 )
 def test_a_table_saved_in_any_way_gives_the_clean_one(read, content):
     assert read(content).to_dict("list") == EXPECTED

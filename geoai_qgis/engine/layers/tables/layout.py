@@ -15,7 +15,7 @@ _NUMBER = re.compile(r"[-+−(]?[$€£]?\d[\d.,'\s]*([eE][-+]?\d+)?[-)%]?")
 _TOTAL = re.compile(
     r"(?i)(grand |sub-?)?(totals?|totale|totaal|totaux|sum|summe|suma|gesamt|insgesamt|итого|合计|合計)\W*"
 )
-_RULE = re.compile(r"[-=_+:| ]+")
+_RULE = re.compile(r"[-=_+`:| ]+")
 _LOOKED_AT = 200
 
 Row = list[str]
@@ -69,7 +69,7 @@ def _numbers(row: Row) -> int:
 
 
 def _is_rule(row: Row) -> bool:
-    return row[0][:1] in "-=_+" and all(_RULE.fullmatch(cell) for cell in row if cell)
+    return row[0][:1] in "-=_+`" and all(_RULE.fullmatch(cell) for cell in row if cell)
 
 
 def _header_position(rows: Sequence[Row], gaps: set[int]) -> int:
