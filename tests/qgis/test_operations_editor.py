@@ -3,6 +3,7 @@
 import pytest
 from qgis.core import QgsFeature, QgsGeometry, QgsVectorLayer
 from qgis.PyQt.QtCore import Qt
+from qgis.PyQt.QtTest import QTest
 from qgis.PyQt.QtWidgets import QFileDialog, QMessageBox
 
 from geoai_qgis.plugin.client import close_shared_client
@@ -49,7 +50,8 @@ def test_an_operation_is_written_tested_saved_switched_off_exported_and_made_fro
     dialog.form.description.setText("A square around each feature.")
     dialog.form.example.setText("Make 20 m plots around the samples")
     dialog.inputs.value_boxes["distance"].setText("20")
-    dialog.test_button.click()
+    assert dialog.focusWidget() is dialog.form.name
+    QTest.keyClick(dialog.form.name, Qt.Key.Key_Return)
     assert "needs a number and a unit" in settled(dialog)
     dialog.inputs.value_boxes["distance"].setText("20 m")
     dialog.reject()

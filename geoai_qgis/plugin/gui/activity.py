@@ -55,6 +55,7 @@ class Activity(QWidget):
         task.succeeded.connect(self._succeeded)
         task.failed.connect(self.fail)
         self._bar.setRange(0, 0)
+        self.cancel_button.show()
         self._meter.show()
         self.busy_changed.emit()
         task.start()

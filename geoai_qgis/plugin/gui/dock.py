@@ -115,7 +115,6 @@ class ChatDock(QgsDockWidget):
         self._column.addWidget(self.notice)
         self._column.addWidget(self.transcript, 1)
         self._column.addWidget(self._composer)
-        self.setFocusProxy(self.request)
 
     def _connect(self) -> None:
         conversation = self.conversation
@@ -134,7 +133,8 @@ class ChatDock(QgsDockWidget):
         notifier.changed.connect(self._check_engine)
 
     def _check_engine(self) -> None:
-        installed = engine_python() is not None
+        installed, before = engine_python() is not None, self.setup
+        had_focus = self.isAncestorOf(self.window().focusWidget())
         if installed and self.setup is not None:
             discard(self.setup)
             self.setup, self._awake = None, True
@@ -146,6 +146,9 @@ class ChatDock(QgsDockWidget):
             self.status.forget()
         self.transcript.setVisible(installed)
         self._composer.setVisible(installed)
+        self.setFocusProxy(self.request if installed else self.setup)
+        if had_focus and self.setup is not before:
+            self.setFocus()
         if installed and self._awake:
             self.status.refresh()
 
@@ -168,6 +171,8 @@ class ChatDock(QgsDockWidget):
         busy = self.conversation.busy
         if self.stop.hasFocus() or self.send.hasFocus():
             self.request.setFocus()
+        if busy and self.request.toPlainText() == self.conversation.request:  # it was handed back, then asked again
+            self.request.set_request("")
         self.send.setVisible(not busy)
         self.stop.setVisible(busy)
 

@@ -39,6 +39,7 @@ class EngineActivity(Activity):
 
     def remove(self) -> None:
         self._change(tr("Removing…"), lambda _host: remove_engine(), tr("Removed."))
+        self.cancel_button.hide()  # the files would go all the same
 
     def _change(self, text: str, change: Callable[[Host], None], outcome: str) -> None:
         def work(host: Host) -> None:

@@ -41,13 +41,14 @@ class LayerList(Fold):
         self._refresh()
 
     def _refresh(self) -> None:
-        self._entries, current = self._layers.entries(), self.list.currentRow()
+        current, self._entries = self._current(), self._layers.entries()
         scrolled = self.list.verticalScrollBar().value()
         self.list.clear()
         for entry in self._entries:
             self.list.addItem(_item(entry))
         usable = [index for index, entry in enumerate(self._entries) if entry.usable]
-        self.list.setCurrentRow(current if current in usable else next(iter(usable), -1))
+        same = [index for index in usable if current and self._entries[index].id == current.id]
+        self.list.setCurrentRow(next(iter(same or usable), -1))
         self.list.verticalScrollBar().setValue(scrolled)
         rows = min(max(len(self._entries), 1), _VISIBLE_ROWS)
         self.list.setFixedHeight(rows * max(self.list.sizeHintForRow(0), 16) + 2 * self.list.frameWidth() + 2)

@@ -56,6 +56,10 @@ class SetupPanel(QWidget):
         if not self.activity.running:
             self._heading.setText(tr(heading))
             self.install_button.setText(tr(action) if action else "")
+        had_focus = self.isAncestorOf(self.window().focusWidget())
         offered = bool(action) and not self.activity.running
         self.install_button.setVisible(offered)
         self._offline.setEnabled(offered)
+        self.setFocusProxy(self.install_button if offered else self.activity.cancel_button)
+        if had_focus:
+            self.setFocus()

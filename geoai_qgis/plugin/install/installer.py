@@ -143,8 +143,8 @@ class _Installation:
         return found
 
     def _create(self, base: Optional[Python], uv: Optional[str]) -> None:
-        delete_folder(self._environment)
         self._report(tr("Making the environment…") if base else tr("Downloading Python…"), 0.12)
+        delete_folder(self._environment)
         if uv:
             python = [base.path] if base else [VERSIONS[0], "--managed-python"]
             self._runner.run([uv, "venv", "--no-project", "--python", *python, self._environment])

@@ -16,7 +16,7 @@ from geoai_qgis.protocol.home import home
 from geoai_qgis.protocol.text import tr
 
 #: What can be downloaded or computed again. Settings, examples, operations and results are the user's.
-REMOVABLE = ("engine", "models", "cache", "layers")
+REMOVABLE = ("engine", "models", "cache", "layers", "fonts")
 
 
 def remove_engine() -> None:

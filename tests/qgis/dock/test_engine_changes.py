@@ -5,6 +5,8 @@ import shlex
 import threading
 
 import pytest
+from qgis.PyQt.QtCore import Qt
+from qgis.PyQt.QtTest import QTest
 
 from geoai_qgis.plugin.gui import engine_activity
 from geoai_qgis.plugin.gui.options.page import OptionsPage
@@ -61,7 +63,7 @@ def test_after_a_repair_that_does_not_finish_the_dock_offers_to_finish_it(instal
     assert page.engine.install_button.text() == "Finish installing"
 
 
-def test_an_engine_that_is_removed_and_installed_again_is_tested_again(install, user, monkeypatch):
+def test_an_engine_that_is_removed_is_installed_again_by_keyboard_and_tested_again(install, user, monkeypatch):
     monkeypatch.setattr(engine_activity, "install_engine", install)
     wait_until(lambda: user.dock.status.protection and user.dock.status.model)
     first = user.dock.status.model
@@ -69,7 +71,12 @@ def test_an_engine_that_is_removed_and_installed_again_is_tested_again(install, 
     with answering(True):
         click(page.engine, "Remove…")
     wait_until(lambda: "One step before the first request" in shown_text(user.dock))
-    click(user.dock, "Install the engine")
+    window = user.dock.window()
+    window.activateWindow()
+    pause()
+    user.dock.setFocus()  # as the plugin's shortcut does
+    QTest.keyClick(window.focusWidget(), Qt.Key.Key_Return)
+    assert window.focusWidget().text() == "Cancel"
     wait_until(user.dock.request.isVisible)
-    assert user.dock.status.model is not first
+    assert window.focusWidget() is user.dock.request and user.dock.status.model is not first
     wait_until(lambda: "Sandbox not tested yet" not in shown_text(user.dock))

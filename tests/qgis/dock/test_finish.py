@@ -14,6 +14,7 @@ from geoai_qgis.plugin.preferences import change_settings, current_settings, not
 from geoai_qgis.protocol.answers import Answer, Finding, Output, Program, StepAccount
 from geoai_qgis.protocol.host import Outgoing, Progress, Proposal
 from geoai_qgis.protocol.settings import ModelProfile
+from tests.support.model_server import Fault
 from tests.support.town import MAIN_PLAN, MAIN_REQUEST
 from tests.support.waiting import pause, wait_until
 from tools.dock_driver import click, entries, shown_text
@@ -155,14 +156,21 @@ def test_switching_profile_shows_whether_data_leaves_and_the_observed_protection
     notifier.changed.connect(user.dock._check_engine)
 
 
-def test_without_an_engine_the_dock_offers_to_install_one(user, monkeypatch):
-    with monkeypatch.context() as without:
-        without.delenv("GEOAI_PYTHON")
-        notifier.changed.emit()
-        pause()
-        assert user.dock.setup.install_button.isVisible() and not user.dock.request.isVisible()
-    user.dock.setup.ready.emit()
-    assert user.dock.setup is None and user.dock.request.isVisible()
+def test_the_chosen_layer_stays_chosen_when_another_is_added_above_it(town, user, project):
+    layers = user.dock.layer_list.list
+    layers.setCurrentItem(layers.findItems("roads", Qt.MatchFlag.MatchExactly)[0])
+    added = project.addMapLayer(QgsVectorLayer("Point?crs=EPSG:4326", "wells", "memory"), False)
+    project.layerTreeRoot().insertLayer(0, added)
+    pause()
+    assert (layers.item(0).text(), layers.currentItem().text()) == ("wells", "roads")
+
+
+def test_a_failed_request_leaves_the_box_once_it_is_asked_again(town, user, model_server):
+    model_server.script(Fault(402), MAIN_PLAN)
+    card = user.ask(MAIN_REQUEST)
+    assert user.dock.request.toPlainText() == MAIN_REQUEST
+    click(card, "Ask Again")
+    assert user.finish().turn.answer.succeeded and user.dock.request.toPlainText() == ""
 
 
 def test_diagnostics_reach_the_clipboard(user):

@@ -85,7 +85,7 @@ def test_an_offline_install_can_be_interrupted_updated_repaired_and_removed(whee
 
     engine_environment()  # it leaves a bundle of certificates
     home = location.engine_folder().parent
-    for name in ("models", "operations"):
+    for name in ("models", "fonts", "operations"):
         (home / name).mkdir()
     remove_engine()
     assert [path.name for path in home.iterdir()] == ["operations"]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Optional
 
+from qgis.PyQt import sip
 from qgis.PyQt.QtCore import Qt, QTimer
 from qgis.PyQt.QtWidgets import (
     QDialog,
@@ -52,6 +53,7 @@ class OperationsDialog(QDialog):
         self.stop_button = button(tr("Stop"), library.stop, "mTaskCancel")
         self.save_button = button(tr("Save"), lambda: library.save(self.form.operation()), "mActionFileSave")
         self._side = QWidget()
+        self._focused: Optional[QWidget] = None
         self._lay_out()
 
         library.listed.connect(self._show_list)
@@ -65,6 +67,7 @@ class OperationsDialog(QDialog):
         # Choosing refills the list, which Qt must first be done with.
         self.list.currentRowChanged.connect(self._chosen, Qt.ConnectionType.QueuedConnection)
         library.open(None)
+        self.form.name.setFocus()
 
     def _lay_out(self) -> None:
         side = column(self._side)
@@ -85,6 +88,7 @@ class OperationsDialog(QDialog):
         layout = QHBoxLayout(self)
         layout.addWidget(self._side, 1)
         layout.addWidget(editor, 4)
+        self.test_button.setDefault(True)  # or Enter in a field would close the window
         self.resize(58 * self.fontMetrics().height(), 44 * self.fontMetrics().height())
 
     def reject(self) -> None:
@@ -105,9 +109,14 @@ class OperationsDialog(QDialog):
         self.delete_button.setEnabled(self.library.saved is not None)
 
     def _show_busy(self, busy: bool) -> None:
+        """Disabling a widget takes the focus from it, so it is given back afterwards."""
+        if busy:
+            self._focused = self.focusWidget()
         for widget in (self._side, self.form, self.test_button, self.save_button):
             widget.setEnabled(not busy)
         self.stop_button.setEnabled(busy)
+        if not busy and self._focused is not None and not sip.isdeleted(self._focused):
+            self._focused.setFocus()
 
     def _say(self, kind: str, text: str) -> None:
         self.status.show_text(_ICONS.get(kind, "mIconCritical") if text else "", text)
