@@ -112,6 +112,8 @@ def near(layer: gpd.GeoDataFrame, other: gpd.GeoDataFrame, distance: str, keep: 
 def twins_in(layer: gpd.GeoDataFrame, other: gpd.GeoDataFrame, only_if_all: bool = False) -> np.ndarray:
     """Where each feature is itself in `other`, or -1. Nobody asks for the distance from a feature to itself."""
     ours, theirs = stored_geometries(layer), stored_geometries(other)
+    if only_if_all and len(ours) > len(theirs):  # this spares a large layer the search
+        return np.full(len(layer), -1)
     if layer is other:
         twins = np.arange(len(layer))
     else:  # steps that pick rows or add fields pass the very geometry objects on
