@@ -1,10 +1,13 @@
 import re
+from datetime import date
+from unittest.mock import Mock
 
 import pytest
 
 from geoai_qgis.engine.conversation import Conversation
 from geoai_qgis.engine.layers import from_frames
 from geoai_qgis.engine.plans import load_catalogue, map_actions, needs
+from geoai_qgis.operations import periods
 from geoai_qgis.operations.account import recording
 from geoai_qgis.protocol.answers import MapAction, Program
 from geoai_qgis.protocol.errors import GeoAIError
@@ -166,6 +169,13 @@ def test_edited_code_needs_everything(profiles):
     program = compiled(profiles, OAKS, BY_PATHS)
     edited = Program(program.code.replace("    return", "    print(paths.surface)\n    return"), program.inputs)
     assert needs(edited, profiles) == {"trees": Needs(), "paths": Needs()}
+
+
+def test_one_program_resolves_a_relative_date_anew_at_each_run(frames, profiles, monkeypatch):
+    program = compiled(profiles, step("filter", "trees", where=where("planted", "during", "last year")))
+    for year, tags in ((2002, ["1"]), (2021, ["11"])):
+        monkeypatch.setattr(periods, "dt", Mock(**{"date.today.return_value": date(year, 3, 1)}))
+        assert run(program, frames)[0].tag.tolist() == tags
 
 
 def test_a_period_is_not_pushed_down_as_text(profiles):
