@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from qgis.PyQt.QtCore import Qt
+from qgis.PyQt.QtCore import QRegularExpression, Qt
 from qgis.PyQt.QtGui import QKeyEvent, QResizeEvent, QTextCursor, QTextDocument
 from qgis.PyQt.QtWidgets import QBoxLayout, QCheckBox, QWidget
 
@@ -59,7 +59,9 @@ class SendReview(Review):
         self.column.addWidget(IconText(image, f"{where}\n{outgoing.model}, {outgoing.destination}"))
         self.text = TextView(outgoing.text, tr("The exact text to be sent"), lines=14)
         self.text.moveCursor(QTextCursor.MoveOperation.End)
-        self.text.find(request.partition("\n")[0], QTextDocument.FindFlag.FindBackward)
+        # From the start of a line, since the schema that follows a request can quote it.
+        pattern = QRegularExpression("^" + QRegularExpression.escape(request.partition("\n")[0]))
+        self.text.find(pattern, QTextDocument.FindFlag.FindBackward)
         self.column.addWidget(self.text)
         retries = tr("Send also covers up to five retries, which add the model's reply and what was wrong with it.")
         self.column.addWidget(Text(retries, quiet=True))

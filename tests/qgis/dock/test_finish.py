@@ -8,6 +8,7 @@ from qgis.PyQt.QtWidgets import QAbstractButton, QAbstractItemView, QApplication
 
 from geoai_qgis.plugin.chat.task import Question
 from geoai_qgis.plugin.chat.turns import Chat, Turn
+from geoai_qgis.plugin.gui.reviews import SendReview
 from geoai_qgis.plugin.gui.transcript import PAGE
 from geoai_qgis.plugin.gui.wording import value_text
 from geoai_qgis.plugin.preferences import change_settings, current_settings, notifier
@@ -103,6 +104,14 @@ def test_the_keyboard_alone_gets_through_both_reviews_and_to_the_answers_buttons
         reached.append(window.focusWidget().accessibleName())
     assert card.turn.answer.succeeded
     assert reached[1:] == ["Actions", "Code", "Select in Source Layer", "Zoom to Layer"]
+
+
+def test_the_review_before_sending_marks_the_request_and_not_its_echo_in_the_schema():
+    request = "count wells (deep ones)"
+    text = f'[user]\n{request}\n\n[schema of the reply]\n{{"enum": ["{request}"]}}'
+    review = SendReview(Outgoing("model", "here", False, text), request, print, print)
+    marked = review.text.textCursor()
+    assert (marked.blockNumber(), marked.selectedText()) == (1, request)
 
 
 def test_up_recalls_requests_and_down_returns_to_the_draft(user):
