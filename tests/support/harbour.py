@@ -17,6 +17,8 @@ HARBOUR = (
             text("maxspeed", "20 mph", "30 mph", "50 mph"),
             text("surface", "GRVL", "ASPH"),
             text("osm_type", "way", "rel"),
+            text("keeper", "County", "Port"),
+            text("has_lamp", "Y", "N"),
             text("lit", "Yes", "no", "YES", "No"),
         ),
     ),
@@ -46,6 +48,7 @@ HARBOUR = (
         (
             text("code", *CODES, unique=True),
             number("TOTALPOP", 900, 4000),
+            number("no_of_piers", 0, 9),
             text("MANAGER", "Port", "Crown"),
             FieldProfile("surveyed", "date"),
         ),

@@ -20,7 +20,7 @@ def best(*requests):
         draft = form.read(json.dumps({"plan": form.prompt(()).schema["properties"]["plan"]["enum"][0]}))
         program = compile_plan(validate(draft.answer, HARBOUR, catalogue), HARBOUR, catalogue)
         findings = (*draft.findings, *check_coverage(request, HARBOUR, history, program, draft.relation))
-        history.append(Answer(request, "ok", program=program, relation=draft.relation))
+        history.append(Answer(request, "ok", program=program, relation=draft.relation, findings=findings))
     return "; ".join(map(written, draft.answer.steps)), [f.message for f in findings if f.severity == "doubt"]
 
 
@@ -47,6 +47,10 @@ FILTERS = {
     "a sign that is part of a value": ("city museums of grade A+", "filter city_museums GRADE = A+"),
     "a shortened street": ("show Const Ave", "filter lane_centerlines FULLNAME = CONSTITUTION AVE"),
     "a size that a point states": ("city museums over 2,000 sq ft", "filter city_museums SQFT > 2000"),
+    "a field that is not had": ("quarters that don't have a manager", "filter quarters MANAGER blank None"),
+    "a flag that is missing": ("streets missing a lamp", "filter lane_centerlines has_lamp != Y"),
+    "the whole area is no value": ("streets in the county", "copy lane_centerlines"),
+    "a word that the request explains": ("loose streets (GRVL)", "filter lane_centerlines surface = GRVL"),
     "then for than": ("quarters smaller then a hectare", "measure quarters; filter it area_ha < 1"),
 }
 LAYERS = {
@@ -81,6 +85,33 @@ PLANS = {
         "Along the trails, which rescues are within 5 m?",
         "near call_log trail_centerlines 5 m",
     ),
+    "a number of things is no identifier": ("total piers in the quarters", "summarize quarters no_of_piers sum"),
+    "an afterthought": (
+        "count the rescues in each quarter, deadly rescues only",
+        "filter call_log outcome = Fatal; count_in quarters it",
+    ),
+    "a rate from a table": (
+        "rescues per 100 boats for each quarter",
+        "join quarters tally; count_in it call_log; calculate it rate",
+    ),
+    "a share that is compared": (
+        "quarters where boats are over 80% of berths",
+        "join quarters tally; calculate it percent; filter it percent > 80",
+    ),
+    "two zones put together": (
+        "buffer the trails by 9 m and the water by 5 m, and union the two",
+        "buffer trail_centerlines 9 m; buffer hydro_poly 5 m; union it it",
+    ),
+    "a difference said twice": ("difference: quarters minus water", "erase quarters hydro_poly"),
+    "a distance said twice": (
+        "parts of the trails within 9 m of the water, cut at the 9 m line",
+        "buffer hydro_poly 9 m; clip trail_centerlines it",
+    ),
+    "points take their polygon's fields": ("spatial join quarters onto rescues", "spatial_join call_log quarters"),
+    "parts of the whole area": (
+        "parts of the town more than 1 km from the trails",
+        "buffer trail_centerlines 1 km; erase quarters it",
+    ),
     "a share of each": (
         "what percentage of each quarter is water",
         "dissolve hydro_poly; intersect it quarters; measure it; "
@@ -99,6 +130,10 @@ FOLLOW_UPS = {
     "a further layer": (
         ("buffer city museums by 5 m", "the county ones too"),
         "merge city_museums county_museums; buffer it 5 m",
+    ),
+    "the verb again": (
+        ("count the rescues in each quarter", "count city museums instead"),
+        "count_in quarters city_museums",
     ),
     "a contrast": (("buffer the trails by 5 m", "feet, not metres"), "buffer trail_centerlines 5 ft"),
     "a value by its number": (
@@ -157,3 +192,9 @@ def test_whole_polygons_in_a_total_are_doubted_unless_asked_for(request_, severi
 
 def test_a_date_in_a_remark_on_blanks_is_no_filter():
     assert best("gravel streets (ignoring any missing since 2020-01-01)")[0] == "filter lane_centerlines surface = GRVL"
+
+
+def test_a_word_that_was_left_out_is_still_doubted_after_a_correction():
+    steps, doubts = best("buffer the haunted trails by 5 m", "make it 9 m")
+    assert steps == "buffer trail_centerlines 9 m"
+    assert ["haunted" in doubt for doubt in doubts] == [True]

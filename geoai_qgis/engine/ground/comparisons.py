@@ -68,6 +68,18 @@ def _is_rate(scan: Scan, index: int) -> bool:
     return scan.plays(index, "by", "one", "sign") and divisor
 
 
+def _is_share(scan: Scan, quantity: Quantity, fields: Sequence[FieldMention]) -> bool:
+    """ "Sheep over 20 % of the livestock" compares two fields."""
+    stop = quantity.at.stop
+    before = [mention for mention in fields if 0 <= quantity.at.start - mention.at.stop <= 2]
+    of_field = scan.plays(stop + 1, "of") and any(1 < mention.at.start - stop <= 4 for mention in fields)
+    return scan.plays(stop, "percent") and of_field and not any(_is_percentage(mention, scan) for mention in before)
+
+
+def _is_percentage(mention: FieldMention, scan: Scan) -> bool:
+    return any("percent" in scan.lexicon.properties.of(key) for key in name_keys(mention.fields[0][1]))
+
+
 def fields_near(scan: Scan, at: range, first: int, fields: Sequence[FieldMention]) -> Iterator[FieldMention]:
     """The field mentions that a number may belong to, likeliest first."""
     yield from (m for m in fields if m.at.start == at.stop and not _is_rate(scan, m.at.stop))
@@ -128,6 +140,8 @@ def find_comparisons(
         )
         if quantity.test == "=" and scan.plays(quantity.at.stop, "sign"):
             continue  # "tax = 2 * value" is a formula
+        if _is_share(scan, quantity, fields):
+            continue
         if quantity.role == "size" or (quantity.unit and not (bounded and quantity.unit in LENGTHS)):
             continue
         for mention in fields_near(scan, quantity.at, quantity.first, fields):
@@ -136,6 +150,8 @@ def find_comparisons(
             if ranks or (quantity.unit and "size" in intents):
                 continue
             at = range(min(mention.at.start, quantity.at.start), max(mention.at.stop, quantity.at.stop))
+            if scan.plays(at.stop, "percent") and not scan.plays(at.stop + 1, "of") and _is_percentage(mention, scan):
+                at = range(at.start, at.stop + 1)
             length, after = scan.lexicon.after_number.starting(scan.words, at.stop)  # "3 lanes or more"
             tested = (
                 replace(quantity, test=after[0]) if after and after[0] != "size" and not quantity.test else quantity
@@ -206,8 +222,14 @@ def find_blanks(scan: Scan, profiles: Sequence[Profile], fields: Sequence[FieldM
         after = stop
         while scan.plays(after, "is", "not", "field"):
             test, after = "not blank" if scan.plays(after, "not") else test, after + 1
-        if scan.plays(after, "blank"):
+        if scan.plays(after, "blank") and not scan.plays(after + 1, "one"):  # not in "are missing a roof"
             at = range(mention.at.start, after + 1)
+        elif scan.plays(start - 1, "minus"):
+            continue
+        elif mention.fields[0] in flags and start < mention.at.start:
+            continue  # "missing a roof" says no, and does not mean that nothing is recorded
+        elif scan.plays(start - 1, "has") and scan.plays(start - 2, "not") and start < mention.at.start:
+            at, test = range(start - 2, stop), "blank"  # "that don't have a name"
         elif scan.plays(start - 1, "blank") or (scan.plays(start - 1, "no") and mention.fields[0] not in flags):
             at, test = range(start - 1, stop), "blank"
         else:

@@ -18,6 +18,7 @@ def compounded(mentions: list[Mention], scan: Scan, areas: Collection[str]) -> l
         _with_compound_layers,
         _with_compound_fields,
         _without_layer_counts,
+        _without_occasions,
     )
     for rule in rules:
         mentions = rule(mentions, scan)
@@ -45,6 +46,19 @@ def _without_layer_counts(mentions: list[Mention], scan: Scan) -> list[Mention]:
         return two and both and mention.text.isalpha() and not scan.has_cue("max", "min", "nearest", "farthest")
 
     return [mention for mention in mentions if not counts_layers(mention)]
+
+
+def _without_occasions(mentions: list[Mention], scan: Scan) -> list[Mention]:
+    """ "For the wind strategy, ..." and "the parks board wants ..." tell why, and name no layer."""
+    named = [mention for mention in mentions if isinstance(mention, LayerMention | Filter)]
+    if not (len(named) > 1 and isinstance(first := named[0], LayerMention) and scan.is_new(first.at.stop)):
+        return mentions
+    wish = scan.plays(first.at.stop + 1, "wants")
+    purpose = scan.words[0].key == "for" and scan.plays(first.at.stop + 1, "comma") and not first.whole
+    if (wish or purpose) and scan.plays(first.at.start - 1, "the") and scan.words[first.at.stop].raw[-1] != "s":
+        scan.taken.add(first.at.stop)
+        return [mention for mention in mentions if mention.at.start not in first.at]
+    return mentions
 
 
 def _with_compound_layers(mentions: list[Mention], scan: Scan) -> list[Mention]:

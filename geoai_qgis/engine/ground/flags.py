@@ -38,6 +38,8 @@ def _is_amount(scan: Scan, mention: FieldMention, layers: Sequence[LayerMention]
     """Is it grouped by or counted, as in "by shelter" and "over 900 patients"?"""
     before = mention.at.start - 1
     counted = before >= 0 and (scan.words[before].kind == "number" or scan.plays(before, "many")) and not mention.sure
+    ranked = before >= 0 and {"max", "min"} & set(scan.lexicon.cues.of(scan.words[before].key))
+    counted |= bool(ranked) and not mention.sure
     return scan.plays(before, "grouped") or (counted and all(other.at.start != mention.at.stop for other in layers))
 
 
@@ -45,6 +47,16 @@ def find_flags(
     scan: Scan, profiles: Sequence[Profile], layers: Sequence[LayerMention], fields: Sequence[FieldMention]
 ) -> Iterator[tuple[range, Reading]]:
     flags = {(p.name, field.name): yes for p in profiles for field in p.fields if (yes := yes_value(field)) is not None}
+    denied = [
+        (index, layer, name)
+        for index, word in enumerate(scan.words)
+        if word.key.startswith("un") and scan.is_new(index)
+        for layer, name in flags
+        if any(word.key[2:] in (key, f"{key}d", f"{key}ed") for key in name_keys(name))
+    ]
+    for index, layer, name in denied:
+        rest = [m.at.stop for m in fields if m.at.start == index + 1 and (layer, name) in m.fields]  # "unpaid levy"
+        yield range(index, max(rest, default=index + 1)), Reading(layer, Condition(name, "!=", flags[layer, name]))
     for mention in (mention for mention in fields if not _is_amount(scan, mention, layers)):
         for layer, name in (field for field in mention.fields if field in flags):
             describes = any(layer in other.layers and other.at.start == mention.at.stop for other in layers)
@@ -56,7 +68,3 @@ def find_flags(
             if scan.plays(at.stop, "is") and scan.plays(at.stop + 1, "false"):  # "lit = no"
                 at, condition = range(at.start, at.stop + 2), Condition(name, "=", _no_value(profiles, layer, name))
             yield at, Reading(layer, condition, 0.9 + 0.2 * describes)
-    for index, word in enumerate(scan.words):
-        for (layer, name), yes in flags.items() if word.key.startswith("un") and scan.is_new(index) else ():
-            if word.key[2:] in name_keys(name):
-                yield range(index, index + 1), Reading(layer, Condition(name, "!=", yes))

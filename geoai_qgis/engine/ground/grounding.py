@@ -19,6 +19,7 @@ from geoai_qgis.engine.ground.scanning import find_mentions, scan_of
 from geoai_qgis.engine.ground.subjects import assemble
 from geoai_qgis.engine.ground.value_index import words_in_values
 from geoai_qgis.engine.ground.values import is_marked
+from geoai_qgis.engine.ground.whole_area import is_whole_area
 from geoai_qgis.engine.layers.profile import Profile
 from geoai_qgis.protocol.answers import Answer
 
@@ -135,9 +136,16 @@ def _asks_something(grounding: Grounding, span: tuple[int, int]) -> bool:
         repeated = not elsewhere.isdisjoint(subject.layers)
         filters = [f for f in subject.filters if f.at.start in inside and f.readings[0].condition.test != "during"]
         named = subject.head and subject.head.sure and subject.head.at.start in inside
-        if (named and not repeated) or any(repeated or subject.head or is_marked(scan, f.at) for f in filters):
+        marked = any(is_marked(scan, range(index, index + 1)) for found in filters for index in found.at)
+        if (named and not repeated) or marked or (filters and (repeated or subject.head)):
             return True
     return False
+
+
+def _glossed(scan: Scan) -> set[int]:
+    """Words that the request itself translates into the data's, as "firs" in "firs (Abies)"."""
+    opening = (index for index, word in enumerate(scan.words) if word.key == "(" and index + 1 in scan.taken)
+    return {index - back for index in opening for back in (1, 2)}
 
 
 def _read(request: str, profiles: Sequence[Profile], context: Collection[str]) -> Grounding:
@@ -153,7 +161,8 @@ def _read(request: str, profiles: Sequence[Profile], context: Collection[str]) -
         scan, [mention for mention in mentions if mention not in fields], cues, context, profiles
     )
     in_cues = {index for cue in cues for index in cue.at}
-    unknown = tuple(index for index in range(len(scan.words)) if scan.is_new(index) and index not in in_cues)
+    explained = in_cues | _glossed(scan) | {index for index in range(len(scan.words)) if is_whole_area(scan, index)}
+    unknown = tuple(index for index in range(len(scan.words)) if scan.is_new(index) and index not in explained)
     in_data = words_in_values(profiles, [scan.words[index].key for index in unknown])
     return Grounding(
         scan, tuple(subjects), tuple(loose), fields, tuple(cues), tuple(new_names), unknown, in_data, tuple(context)

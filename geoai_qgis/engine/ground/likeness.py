@@ -26,9 +26,13 @@ def likeness(word: str, part: str, lexicon: Lexicon) -> float:
     if word in lexicon.common and not (lexicon.properties.of(word) or "statistics" in lexicon.things.of(word)):
         return 0.0
     short, long = sorted((word, part), key=len)
-    inflected = len(short) >= 4 and long.startswith(short.rstrip("e")) and long.endswith(("ed", "ing"))
+    inflected = len(short) >= 4 and long.startswith(short.rstrip("e")) and long.endswith(("ed", "ing", "ment"))
     if (inflected and not lexicon.things.of(long)) or stem_of(word) == stem_of(part):
         return INFLECTED
+    if (
+        len(short) >= 7 and long.startswith(short[: max(7, len(long) - 4)]) and len(short) >= len(long) - 4
+    ):  # "electricity" and ELECTRIFIED
+        return PART
     if lexicon.alike(word, part):
         return SYNONYM
     if word in lexicon.common:

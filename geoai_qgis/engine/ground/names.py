@@ -8,9 +8,10 @@ from functools import cache
 from itertools import pairwise
 
 from geoai_qgis.engine.ground.lexicon import Lexicon
-from geoai_qgis.engine.ground.likeness import PART, SAME, likeness
+from geoai_qgis.engine.ground.likeness import PART, SAME, SYNONYM, likeness
 from geoai_qgis.engine.ground.mentions import FieldMention, LayerMention, Scan
-from geoai_qgis.engine.ground.words import are_kin, name_keys
+from geoai_qgis.engine.ground.whole_area import find_whole_area, is_whole_area
+from geoai_qgis.engine.ground.words import are_kin, keys, name_keys
 from geoai_qgis.engine.layers.profile import Profile
 
 _INSTITUTIONS = {"school", "college", "daycare", "hospital", "police", "fire", "library", "church", "museum"}
@@ -38,8 +39,12 @@ def _runs(scan: Scan, name: str) -> Iterator[tuple[range, dict[str, float]]]:
                 and words[stop + 1].key in set(parts) - set(matched)
             ):
                 found, step = {words[stop + 1].key: SAME}, 2  # "head of stock"
+            elif not matched and _is_initial(scan, stop, parts):
+                found = {parts[0]: PART}
             elif initials := _spelled_out(scan, stop, parts):
                 found, step = {initials: PART}, len(initials)
+            elif word.kind == "word" and spelled[-1:] and spelled[-1].isdigit() and set(spelled) <= set(parts):
+                found = dict.fromkeys(spelled, SAME)  # ADM2
             elif "_" in word.raw or word.kind == "quoted":
                 found = dict.fromkeys(spelled, SAME) if set(spelled) <= set(parts) else {}
             else:
@@ -65,6 +70,12 @@ def _runs(scan: Scan, name: str) -> Iterator[tuple[range, dict[str, float]]]:
         index = max(stop, index + 1)
 
 
+def _is_initial(scan: Scan, index: int, parts: Sequence[str]) -> bool:
+    """As "water" is in "water mains", for `wMain`."""
+    said = [word.key for word in scan.words[index : index + 2]]
+    return len(parts) > 1 and len(said) == 2 and scan.is_new(index) and (said[0][:1], said[1]) == tuple(parts[:2])
+
+
 def _spelled_out(scan: Scan, start: int, parts: Sequence[str]) -> str:
     """The word of a name that the next words are the initials of: AADT for "annual average daily traffic"."""
     for part in (part for part in parts if 3 <= len(part) <= 5):
@@ -75,11 +86,14 @@ def _spelled_out(scan: Scan, start: int, parts: Sequence[str]) -> str:
     return ""
 
 
+def _plural_nouns(name: str, lexicon: Lexicon) -> set[str]:
+    plurals = {lexicon.parts(word)[-1] for word in re.findall(r"[A-Za-z][a-z]+s\b|[A-Z]+S\b", name.replace("_", " "))}
+    return {part for part in plurals if "generic" not in lexicon.grammar.of(part)}
+
+
 def _telling(name: str, lexicon: Lexicon) -> list[str]:
     """The words of a name that say what it holds."""
-    parts = lexicon.parts(name)
-    plurals = {lexicon.parts(word)[-1] for word in re.findall(r"[A-Za-z][a-z]+s\b|[A-Z]+S\b", name.replace("_", " "))}
-    nouns = {part for part in plurals if "generic" not in lexicon.grammar.of(part)}  # "wells" is no adverb
+    parts, nouns = lexicon.parts(name), _plural_nouns(name, lexicon)  # "wells" is no adverb
     words = [part for part in parts if (len(part) > 2 or lexicon.things.of(part)) and not part.isdigit()]
     return [part for part in words if part not in lexicon.common or part in nouns] or list(parts)
 
@@ -96,8 +110,12 @@ def find_layers(scan: Scan, profiles: Sequence[Profile]) -> list[LayerMention]:
             telling = [p for p in name_keys(title) if p in telling or "qualifier" in scan.lexicon.grammar.of(p)]
         nouns = [part for part in telling if scan.lexicon.things.of(part)] or telling[-1:]
         nouns = [part for part in nouns if part not in _CENTRELINES] or nouns
+        # `water_wells` are more surely wells than water, although only "water" is a listed thing.
+        modifies = telling[-1] not in nouns and telling[-1] in _plural_nouns(title, scan.lexicon)
         for at, matched in _runs(scan, title):
             hits = [matched[part] for part in telling if part in matched]
+            if not hits and len(matched) > 1 and min(matched.values()) == SAME:  # "designated sites" in everyday words
+                scored.setdefault(at, []).append((len(matched), profile, True, False))
             whole = len(hits) == len(telling) and min(hits, default=0) == SAME
             # `street_trees` holds trees, and streets only by a long shot.
             noun = max((matched.get(part, 0) / (1 if part == nouns[-1] else 10) for part in nouns), default=0)
@@ -108,6 +126,8 @@ def find_layers(scan: Scan, profiles: Sequence[Profile]) -> list[LayerMention]:
             as_noun &= len(at) > 1 or "back" not in scan.lexicon.hints.of(word.key) or word.raw.lower() != word.key
             if scan.plays(at.start, "qualifier") and len(at) == 1:  # "the city ones", "city and state parks"
                 as_noun = scan.plays(at.stop, "pronoun", "and", "or") or scan.plays(at.start - 1, "and", "or")
+            if len(at) == 1 and noun < SYNONYM and not whole and is_whole_area(scan, at.start):
+                continue
             if word.key in scan.lexicon.common and not as_noun:
                 continue
             if profile.selection_of:
@@ -116,6 +136,7 @@ def find_layers(scan: Scan, profiles: Sequence[Profile]) -> list[LayerMention]:
                     continue
                 at = range(before[0], at.stop)
             score = sum(matched.values()) + sum(hits) / len(telling) * (0.5 if whole else 0.01) + noun
+            score -= 0.2 * (modifies and telling[-1] not in matched)
             scored.setdefault(at, []).append((round(score, 1), profile, noun >= SAME, whole))
     mentions = []
     for at, matches in scored.items():
@@ -123,6 +144,7 @@ def find_layers(scan: Scan, profiles: Sequence[Profile]) -> list[LayerMention]:
         best = [m for m in best if (m[1].geometry == "none") == scan.plays(at.stop, "table")] or best
         mentions.append(LayerMention(at, scan.text(at), tuple(m[1].name for m in best), best[0][2], best[0][3]))
     mentions += _by_other_signs(scan, profiles, mentions)
+    mentions += find_whole_area(scan, profiles, mentions)
     selections = tuple(profile.name for profile in profiles if profile.selection_of)
     if selections and not any(set(mention.layers) & set(selections) for mention in mentions):
         for index in [index for index in range(len(scan.words)) if scan.plays(index, "selected")][:1]:
@@ -155,14 +177,33 @@ def _by_other_signs(scan: Scan, profiles: Sequence[Profile], found: Sequence[Lay
             )
         elif not scan.is_idle(index) and not scan.plays(index - 1, "grouped"):
             layers = tuple(p.name for p in profiles if not p.selection_of and _holds(p, word.key, scan.lexicon))
+            if not layers and word.raw.lower() != word.key and index - 1 not in covered:
+                layers = tuple(p.name for p in profiles if not p.selection_of and _classifies(p, word.key))
+        elif scan.plays(index, "generic") and word.raw.lower() != word.key and _opens_subject(scan, index):
+            # "Zones with ..." are those of the one layer whose title ends in that word.
+            layers = tuple(p.name for p in profiles if name_keys(p.title)[-1:] == (word.key,) and p.name not in named)
         if layers and (len(layers) == 1 or len(at) > 1):
             yield LayerMention(at, scan.text(at), layers, sure=False)
+
+
+def _opens_subject(scan: Scan, index: int) -> bool:
+    return index == 0 or scan.plays(index - 1, "which", "asks", "unit") or scan.words[index - 1].key == "many"
+
+
+def _classifies(profile: Profile, word: str) -> bool:
+    """A layer with `customer_type` holds customers."""
+    names = (name_keys(field.name) for field in profile.fields if profile.geometry != "none")
+    return any(len(parts) == 2 and parts[0] == word and parts[1] in ("type", "class", "category") for parts in names)
 
 
 def _holds(profile: Profile, word: str, lexicon: Lexicon) -> bool:
     """A layer with `incident_id` holds incidents, and one called `schools_and_hospitals` holds facilities."""
     if any(name_keys(field.name) == (word,) for field in profile.fields):
         return False
+    for values in (field.values for field in profile.fields if 1 < len(field.values) <= 8 and lexicon.things.of(word)):
+        alike = [key for value in values for key in keys(str(value))[-1:] if key != word and lexicon.alike(word, key)]
+        if len(alike) > max(1, len(values) / 2):
+            return True  # villages, hamlets and towns are settlements
     if "institution" in lexicon.things.of(word):
         kinds = {kind for key in name_keys(profile.title) for kind in lexicon.things.of(key)}
         return len(kinds & _INSTITUTIONS) > 1
@@ -180,6 +221,13 @@ def _ranked(scores: dict[tuple[str, str], float]) -> tuple[tuple[str, str], ...]
     """Best first. Beside a field of that very name, a faint likeness is chance."""
     least = 0.33 if max(scores.values()) == SAME else 0
     return tuple(sorted((field for field in scores if scores[field] >= least), key=lambda field: -scores[field]))
+
+
+def _is_counted(scan: Scan, at: range) -> bool:
+    """ "How many places" and "total school places" may name a field by an everyday word."""
+    word = scan.words[at.stop - 1]
+    plural = word.raw.lower() != word.key and not scan.plays(at.stop - 1, "generic", *SMALL)
+    return plural and any(scan.plays(at.start - back, "many") for back in (1, 2))
 
 
 def find_fields(scan: Scan, profiles: Sequence[Profile]) -> list[FieldMention]:
@@ -208,6 +256,10 @@ def find_fields(scan: Scan, profiles: Sequence[Profile]) -> list[FieldMention]:
                     property_word |= (
                         plain and scan.plays(at.start - 1, "grouped") and not scan.only(at.start, at.stop, *SMALL)
                     )
+                    amount = _is_counted(scan, at) or (
+                        scan.plays(at.start, "unit") and not scan.plays(at.start, "time")
+                    )
+                    property_word |= plain and field.reads_as in ("integer", "decimal") and amount
                     if scan.only(at.start, at.stop, "qualifies") and score < SAME:
                         continue
                     if plain and not property_word and (score < SAME or scan.only(at.start, at.stop, *SMALL)):

@@ -35,17 +35,19 @@ def paraphrased(scan: Scan, profiles: Sequence[Profile]) -> tuple[Word, ...]:
         return words
     data = "|".join(f" {' '.join(phrase)} " for phrase in (*_names(profiles), *category_phrases(profiles)))
 
+    def in_title(text: str) -> bool:
+        return any(set(keys(text.removeprefix("not "))) <= set(scan.lexicon.parts(p.title)) for p in profiles)
+
     def used(text: str) -> bool:
-        wanted = keys(text.removeprefix("not "))
-        return f" {' '.join(wanted)} " in data or any(set(wanted) <= set(scan.lexicon.parts(p.title)) for p in profiles)
+        return f" {' '.join(keys(text.removeprefix('not ')))} " in data or in_title(text)
 
     result: list[Word] = []
     index = 0
     while index < len(words):
         length, meanings = table.starting(words, index)
         said = words[index : index + max(length, 1)]
-        others = (text for meaning in meanings for text in table.listed[meaning] if used(text))
-        other = next(others, "") if length and not used(" ".join(word.key for word in said)) else ""
+        others = [text for meaning in meanings for text in table.listed[meaning] if used(text)]
+        other = "" if used(" ".join(word.key for word in said)) else max(others, key=in_title, default="")
         result += _in_place_of(said, re.sub("^not ", "non ", other)) if other else said[:1]
         index += length if other else 1
     return tuple(result)
@@ -74,6 +76,7 @@ def without_typos(scan: Scan, profiles: Sequence[Profile]) -> tuple[Word, ...]:
     known = names | {key for phrase in category_phrases(profiles) for key in phrase}
     tables = (lexicon.cues, lexicon.units, lexicon.before_number, lexicon.things)
     targets = known | {phrase[0] for table in tables for phrase in table.meanings}
+    targets -= {key for key in targets - known if len(key) < 5 and lexicon.cues.of(key)}  # "loose" is not "lose"
 
     def mended(index: int, word: Word) -> Word:
         key = word.key
@@ -81,7 +84,7 @@ def without_typos(scan: Scan, profiles: Sequence[Profile]) -> tuple[Word, ...]:
             return word
         if key.removeprefix("un") in names or key in known or lexicon.knows(key):
             return word
-        close = _closest(key, targets if len(word.raw) > 4 else names)
+        close = _closest(key, targets if len(word.raw) > 4 else names, known)
         if not close:
             return word
         # "planted" is a form of a word in PLANT_YR, and no slip for "planned"
@@ -91,7 +94,8 @@ def without_typos(scan: Scan, profiles: Sequence[Profile]) -> tuple[Word, ...]:
     return tuple(mended(index, word) for index, word in enumerate(scan.words))
 
 
-def _closest(key: str, words: Collection[str]) -> str:
-    near = sorted(other for other in words if other[0] == key[0] and len(other) > 3 and abs(len(other) - len(key)) <= 1)
-    close = [other for other in near if sorted(other) == sorted(key)] or difflib.get_close_matches(key, near, 1, 0.85)
-    return close[0] if close else ""
+def _closest(key: str, words: Collection[str], preferred: Collection[str]) -> str:
+    slack = 1 + (len(key) >= 8)
+    near = sorted(w for w in words if w[0] == key[0] and len(w) > 3 and abs(len(w) - len(key)) <= slack)
+    close = [other for other in near if sorted(other) == sorted(key)] or difflib.get_close_matches(key, near, 3, 0.85)
+    return max(close, key=preferred.__contains__, default="")

@@ -22,7 +22,7 @@ from geoai_qgis.engine.ground.overlaps import settle
 from geoai_qgis.engine.ground.quantities import find_quantities, find_units
 from geoai_qgis.engine.ground.subjects import join_filters
 from geoai_qgis.engine.ground.values import find_values
-from geoai_qgis.engine.ground.words import Word, split
+from geoai_qgis.engine.ground.words import Word, name_keys, split
 from geoai_qgis.engine.layers.profile import Profile
 from geoai_qgis.operations.units import LENGTHS
 
@@ -62,7 +62,23 @@ def find_mentions(scan: Scan, profiles: Sequence[Profile], context: Collection[s
     scan.taken |= in_filters
     cues = find_cues(scan)
     others = [_sized(m, cues, scan) for m in winners if not isinstance(m, Filter) and m.at.start not in in_filters]
-    return sorted((*others, *filters), key=lambda mention: mention.at.start)
+    mentions = sorted((*others, *filters), key=lambda mention: mention.at.start)
+    return [mention for mention in mentions if not _is_echo(mention, mentions, profiles, scan)]
+
+
+def _is_echo(mention: Mention, mentions: Sequence[Mention], profiles: Sequence[Profile], scan: Scan) -> bool:
+    """Does it only repeat something: "the 50 m line" after "within 50 m", or the year in a layer's title?"""
+    if isinstance(mention, FieldMention) and scan.words[mention.at.start - 1].key == "(":
+        filters = (m for m in mentions if isinstance(m, Filter) and m.at.start < mention.at.start)
+        return any((r.layer, r.condition.field) == mention.fields[0] for found in filters for r in found.readings[:1])
+    if not isinstance(mention, Quantity) or mention.test:
+        return False
+    if mention.role == "distance":
+        earlier = (m for m in mentions if isinstance(m, Quantity) and m.at.start < mention.at.start)
+        same = any((m.numbers, m.unit) == (mention.numbers, mention.unit) for m in earlier)
+        return same and scan.words[mention.at.start - 1].key in ("the", "that", "this")
+    named = {layer for m in mentions if isinstance(m, LayerMention) for layer in m.layers}
+    return len(mention.text) == 4 and any(mention.text in name_keys(p.title) for p in profiles if p.name in named)
 
 
 def _unshadowed(fields: Sequence[FieldMention], layers: Sequence[LayerMention], scan: Scan) -> list[FieldMention]:

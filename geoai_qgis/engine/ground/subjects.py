@@ -183,7 +183,8 @@ class _Assembly:
             and self.scan.plays(at.start, "pronoun")
             and at.stop not in self.scan.taken
         )
-        if said and len(self.subjects) == 2 and not any(verb < at.start for verb in self.verbs):
+        said &= len(self.subjects) == 2 and not self.scan.plays(self.subjects[-1].at.start - 1, "which")
+        if said and not any(verb < at.start for verb in self.verbs):
             self.subjects.append(replace(self.subjects[-1], at=at, head=None, negated=False))
 
     def add_size(self, size: Quantity) -> bool:
@@ -231,8 +232,25 @@ def assemble(
             if mention.role != "size" or not assembly.add_size(mention):
                 loose.append(mention)
     subjects = [replace(s, text=scan.text(s.at), filters=_possible(s, profiles)) for s in assembly.subjects]
+    subjects = _with_afterthought(scan, subjects)
     aimed = [_aimed(scan, quantity, subjects) for quantity in loose]
     return subjects, sorted([*aimed, *_repeated(scan, aimed, subjects)], key=lambda quantity: quantity.at.start)
+
+
+def _with_afterthought(scan: Scan, subjects: list[Subject]) -> list[Subject]:
+    """In "wells per parish, dry wells only", the last words narrow the first."""
+    if len(subjects) < 2 or not subjects[-1].filters or subjects[-1].negated or subjects[-1].either:
+        return subjects
+    *earlier, last = subjects
+    before = last.at.start - 1 - scan.plays(last.at.start - 1, "the")
+    leads = scan.plays(before, "only") and scan.plays(before - 1, "comma", "break")
+    trails = scan.plays(last.at.stop, "only") and scan.plays(before, "comma", "break")
+    same = [subject for subject in earlier if subject.layers == last.layers and not subject.either]
+    if len(same) != 1 or not (leads or trails):
+        return subjects
+    text = f"{same[0].text} ({' '.join(found.text for found in last.filters)})"
+    both = replace(same[0], text=text, filters=(*same[0].filters, *last.filters), sizes=(*same[0].sizes, *last.sizes))
+    return [both if subject is same[0] else subject for subject in earlier]
 
 
 def _possible(subject: Subject, profiles: Sequence[Profile]) -> tuple[Filter, ...]:
@@ -268,9 +286,9 @@ def _aimed(scan: Scan, quantity: Quantity, subjects: Sequence[Subject]) -> Quant
         return quantity
     for subject in subjects[1:] if not quantity.test else ():  # "... and buffer the lakes by 50 m"
         verb = subject.at.start - 1 - scan.plays(subject.at.start - 1, "the")
-        if scan.only(subject.at.stop, quantity.at.start, "grouped") and "buffer" in scan.lexicon.cues.of(
-            scan.words[verb].key
-        ):
+        buffered = "buffer" in scan.lexicon.cues.of(scan.words[verb].key)
+        buffered |= scan.plays(verb, "and") and scan.lexicon.units.ending(scan.words, verb)[0] > 0  # "... m and the"
+        if buffered and scan.only(subject.at.stop, quantity.at.start, "grouped"):
             return replace(quantity, target=subject.at.start)
     if following is None:
         return quantity

@@ -11,6 +11,7 @@ from geoai_qgis.engine.ground.likeness import contracts
 from geoai_qgis.engine.ground.mentions import FieldMention, Filter, LayerMention, Reading, Scan
 from geoai_qgis.engine.ground.names import SMALL
 from geoai_qgis.engine.ground.value_index import FEW, RESPELLED, ValueIndex, is_clerical, text_fields
+from geoai_qgis.engine.ground.whole_area import is_whole_area
 from geoai_qgis.engine.ground.words import key_of, keys, name_keys
 from geoai_qgis.engine.layers.profile import FieldProfile, Profile
 from geoai_qgis.protocol.plans import Condition
@@ -140,11 +141,15 @@ def _spelled(place: _Place) -> list[str]:
         values
         for key, values in singles.items()
         if len(key) > 3
-        and (word == f"{key}ly" or lexicon.alike(word, key))
+        and (word in (f"{key}ly", f"{key}ed", f"{key}ing") or lexicon.alike(word, key))
         and (lexicon.properties.of(word) or not place.names_something)
     ]
     if word in lexicon.common or len(alike) == 1:
         return alike[0] if len(alike) == 1 else []
+    synonyms = {key_of(text) for kind in lexicon.properties.of(word) for text in lexicon.properties.listed[kind]}
+    coded = [v for key, v in singles.items() if v[0].isupper() and len(key) > 2 and _starts_any(key, synonyms - {key})]
+    if len(coded) == 1 and place.before_layer:
+        return coded[0]  # AGR for "farm"
     if lexicon.things.of(word):  # RIV-STR for "rivers"
         short = [key for key in index.by_word if len(key) >= 3 and word.startswith(key) and not lexicon.knows(key)]
         return [v for key in short for whole in index.by_word[key] for v in index.whole[whole] if v.isupper()]
@@ -156,9 +161,15 @@ def _spelled(place: _Place) -> list[str]:
     return codes[0] if len(codes) == 1 and codes[0][0].isupper() and not place.names_layer else []  # RES
 
 
+def _starts_any(code: str, words: Collection[str]) -> bool:
+    return any(word.startswith(code) for word in words)
+
+
 def _whole(place: _Place, values: list[str]) -> Reading | None:
     """A value that is also an ordinary word, such as NORTH or A, needs some sign that it is meant."""
     scan, at = place.scan, place.at
+    if len(at) == 1 and is_whole_area(scan, at.start) and not (place.beside_field or place.before_layer):
+        return None  # "roads in the county" are all roads, although some are the county's own
     if all(map(place.is_plain, place.parts)) or (len("".join(place.parts)) <= 3 and not place.few):
         marked, beside = is_marked(scan, at), place.beside_field
         small = all(
@@ -240,7 +251,7 @@ def _possible_words(scan: Scan, spans: Sequence[tuple[str, ...]]) -> set[str]:
     synonyms = {
         key_of(text) for table in tables for word in words for kind in table.of(word) for text in table.listed[kind]
     }
-    codes = {word[:length] for word in words for length in range(3, len(word))}
+    codes = {word[:length] for word in words | synonyms for length in range(3, len(word))}
     codes |= {word[0] + re.sub("[aeiou]", "", word[1:]) for word in words if word}
     codes |= {RESPELLED[word] for word in words if word in RESPELLED}
     return words | synonyms | codes | {"".join(parts) for parts in spans if len(parts) == 2}

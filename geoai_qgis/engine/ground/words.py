@@ -21,7 +21,7 @@ _TOKEN = re.compile(
     re.VERBOSE | re.IGNORECASE,
 )
 _SHORTHAND = {"km/h": "kmh", "w/": "with", "w/in": "within", "w/o": "without", "'": "ft", "′": "ft"}
-_NAME_PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[^\W\d_]+")
+_NAME_PART = re.compile(r"(?<![A-Za-z])k(?:Wh?|V)|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[^\W\d_]+")
 
 
 @dataclass(frozen=True)

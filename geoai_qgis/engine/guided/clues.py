@@ -52,7 +52,10 @@ class Clues:
 
 
 def is_id(field: str) -> bool:
-    return not {"id", "fid", "objectid", "code", "shape", "no", "ref", "sort", "seq", "nr"}.isdisjoint(name_keys(field))
+    """PERMIT_NO is one, and NO_OF_ROOMS is not."""
+    keys = name_keys(field)
+    marks = {"id", "fid", "objectid", "code", "shape", "ref", "sort", "seq"}
+    return not marks.isdisjoint(keys) or not {"no", "nr"}.isdisjoint(keys[1:] or keys)
 
 
 def position_of(subject: Subject) -> int:
@@ -118,6 +121,8 @@ def _field_weight(mention: FieldMention, grounding: Grounding) -> float:
         return 0
     if any(cue.at.stop == mention.at.start and {"count", "total", "mean"} & set(cue.intents) for cue in grounding.cues):
         return FIRM
+    if scan.plays(mention.at.start - 2, "grouped") and scan.words[mention.at.start - 1].kind == "number":
+        return FIRM  # "per 1,000 residents"
     if grounding.layers and not any(layer in grounding.layers for layer, _ in mention.fields):
         return 0.7
     return FIRM if mention.sure else LIKELY
@@ -184,7 +189,13 @@ def _back_references(grounding: Grounding) -> Iterator[tuple[Cue, float]]:
 def find_clues(grounding: Grounding, custom: Sequence[Operation], follows: bool) -> Clues:
     scan, cues = grounding.scan, intents_of(grounding, custom)
     heads = {position_of(subject) for subject in grounding.subjects}
-    fields = tuple(mention for mention in grounding.field_mentions if mention.sure or mention.at.start not in heads)
+    # "Homes" may be a layer of buildings, or another layer's count of dwellings.
+    loose = {s.head.at.start: s.layers for s in grounding.subjects if s.head and not s.head.sure and not s.filters}
+    fields = tuple(
+        m
+        for m in grounding.field_mentions
+        if m.sure or m.at.start not in heads or (m.at.start in loose and m.fields[0][0] not in loose[m.at.start])
+    )
     negations = frozenset(_loose_negations(grounding))
     back = list(_back_references(grounding)) if follows else []
     literals = [index for index, word in enumerate(scan.words) if word.kind in ("file", "crs")]

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from geoai_qgis.engine.ground.comparisons import comparison, plain
 from geoai_qgis.engine.ground.mentions import OPPOSITE, Mention, Quantity
 from geoai_qgis.engine.ground.words import are_kin
-from geoai_qgis.engine.guided.clues import AGAINST, STEP, UNCUED, UNUSUAL, Clues, bare_comparisons, position_of
+from geoai_qgis.engine.guided.clues import AGAINST, FAINT, STEP, UNCUED, UNUSUAL, Clues, bare_comparisons, position_of
 from geoai_qgis.engine.guided.edits import Steps, conditions_in, redirected, renamed, with_args, with_condition
 from geoai_qgis.engine.guided.operands import Operand, Operands
 from geoai_qgis.engine.guided.option import Option
@@ -178,6 +178,8 @@ def _opposite(steps: Steps, clues: Clues) -> Iterator[Edit]:
     turns = [cue.at.start for cue in clues.cued("reverse", "outside")]
     turns += [at.start for at in bare_comparisons(clues.grounding) if not clues.grounding.subjects]  # "no, fewer than"
     uses, cost = frozenset([*turns, *clues.negations]), 0.0 if turns or clues.negations else UNCUED
+    read = {value for step in steps for value in step.args.values() if isinstance(value, str)}
+    cost += UNUSUAL * any(s.head and read.isdisjoint(s.layers) for s in clues.grounding.subjects)  # "wells outside it"
     for index in reversed(range(len(steps))):
         step = steps[index]
         key = next((key for key in ("keep", "relation", "order") if step.args.get(key) in _FLIPPED), None)
@@ -202,12 +204,21 @@ def _start(steps: Steps, clues: Clues) -> Option:
     scan, subjects = clues.grounding.scan, clues.grounding.subjects
     terse = len(scan.words) - len(scan.taken) <= 3 and not any(scan.plays(i, "asks") for i in range(len(scan.words)))
     leans = terse or clues.back or scan.plays(0, "and", "or", "link") or not any(subject.head for subject in subjects)
-    cost = 0.0 if clues.cued("instead", "reverse") else STEP if leans else UNCUED + UNUSUAL
+    cost = (
+        0.0
+        if clues.cued("instead", "reverse")
+        else STEP - FAINT * bool(clues.cued("widen"))
+        if leans
+        else UNCUED + UNUSUAL
+    )
     cost -= 1.25 * STEP * (terse and scan.plays(0, "and", "or") and not any(cue.firm for cue in clues.cues))  # "and Y?"
     # A correction may repeat the layers and the verbs of what it corrects.
     read = {str(value) for step in steps for value in step.args.values()}
     restated = {position_of(subject) for subject in subjects if not subject.filters and read & set(subject.layers)}
-    repeated = {cue.at.start for cue in clues.cued(*(step.op for step in steps)) if clues.cued("instead")}
+    verbs = [step.op.removesuffix("_in") for step in steps]
+    verbs += ["max", "min"] if "top" in verbs and clues.grounding.quantities else []
+    narrows = any(scan.plays(at, "only") for at in range(3)) and any(subject.filters for subject in subjects)
+    repeated = {cue.at.start for cue in clues.cued(*verbs) if clues.cued("instead") or narrows}
     cost += AGAINST * bool(clues.cued("afresh"))
     repeated |= {cue.at.start for cue in clues.cued("parts") if not {"clip", "erase"}.isdisjoint(s.op for s in steps)}
     return Option(steps=steps, used=clues.back | restated | repeated, cost=cost, relation="corrects")

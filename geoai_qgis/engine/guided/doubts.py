@@ -15,16 +15,33 @@ from geoai_qgis.protocol.text import tr
 
 POOR_FIT = 1.5
 _TIE = 0.3
+#: On model-written suites, a plan that fitted this loosely and had a rival this close was wrong about half the time.
+_LOOSE_FIT, _CLOSE = 0.7, 0.25
 
 
 def doubts(option: Option, menu: Menu) -> tuple[Finding, ...]:
     found = [*_left_out(option, menu.clues), *_guesses(option, menu)]
-    rivals = [other for other in menu.options if other.cost <= option.cost + _TIE]
-    open_choice = option.uncued and any(other.phrases[-1] != option.phrases[-1] for other in rivals)
+    rivals = [o for o in menu.options if o.cost <= option.cost + _TIE and _work(o) != _work(option)]
+    open_choice = bool(option.uncued) and any(other.phrases[-1] != option.phrases[-1] for other in rivals)
+    open_choice |= menu.misfit >= _LOOSE_FIT and any(other.cost < _CLOSE for other in rivals)
     if (open_choice or menu.misfit >= POOR_FIT) and not any(finding.severity == "doubt" for finding in found):
         message = tr("The wording leaves open which operation is meant. Check that the steps are the ones you want.")
         found.append(Finding("guessed_operation", "doubt", message))
     return tuple(dict.fromkeys(found))
+
+
+def _work(option: Option) -> list[object]:
+    """What a plan does, whatever it calls its results. Two sentences may stand for the same steps."""
+    places = {step.name: place for place, step in enumerate(option.steps)}
+    points = option.result is not None and option.result.shape.geometry == "point"
+    work: list[object] = []
+    for step in option.steps:
+        args = step.args | {
+            key: places.get(step.args[key], step.args[key]) for key in {"layer", "other"} & {*step.args}
+        }
+        selects = step.op == "clip" and points and step is option.steps[-1]
+        work.append(("by_location", args | {"relation": "intersects"}) if selects else (step.op, args))
+    return work
 
 
 def _left_out(option: Option, clues: Clues) -> Iterator[Finding]:

@@ -28,12 +28,12 @@ def fit(phrase: Phrase, context: Context, fills: Mapping[str, Fill]) -> Fit:
     parts: list[Operand | Fill] = [layer, *([other] if other else []), *fills.values()]
     uses = frozenset({cue.at.start for cue in _explained(phrase, context)} | turned | _brought(phrase, context))
     uses = uses.union(*(part.uses for part in parts))
-    cued = (
-        bool(cues or not phrase.cues or turned - clues.negations)
-        or (phrase.cuts and layer.zone)  # a zone is a piece of ground: one cuts it, and does not select it
-        or ("key" in fills and other is not None and other.shape.geometry == "none")  # a table can only be joined
-    )
+    # A zone is a piece of ground: one cuts it, and does not select it.
+    cued = bool(cues or not phrase.cues or turned - clues.negations) or (phrase.cuts and layer.zone)
     cost = STEP + phrase.cost + sum(part.cost for part in parts)
+    if "key" in fills and other and other.shape.geometry == "none":
+        # A table can only be joined, wherever the request names it. Narrowing it first would drop no feature.
+        return Fit(cost + AGAINST * (against + bool(other.steps)), uses, cued=True)
     cost += AGAINST * against + _reach(context, cues) + _support(phrase, context, cues, cued)
     cost += role_cost(phrase, clues, layer, other) if other else 0
     cost += UNUSUAL * (not other and _is_group(phrase, context))
@@ -100,6 +100,10 @@ def _sense(phrase: Phrase, context: Context, quantity: Quantity | None) -> tuple
         return set(), True
     if phrase.negative is None:
         return set(), beyond or negated
+    if negated and other and other.subject and clues.grounding.scan.plays(other.subject.at.start - 1, "minus"):
+        return {
+            cue.at.start for cue in clues.cued("erase") if phrase.cuts
+        }, not phrase.negative  # "difference: A minus B"
     if phrase.negative == (beyond != negated):
         return set(), False
     verbs = clues.cued("erase", "discard") if phrase.cuts else clues.cued("discard")

@@ -18,7 +18,7 @@ from geoai_qgis.engine.guided.refusals import refusal
 from geoai_qgis.engine.guided.sentinels import without_sentinels
 from geoai_qgis.engine.layers.profile import Profile
 from geoai_qgis.operations.definition import Catalogue
-from geoai_qgis.protocol.answers import Answer
+from geoai_qgis.protocol.answers import Answer, Finding
 from geoai_qgis.protocol.plans import Plan
 from geoai_qgis.protocol.text import tr
 
@@ -73,7 +73,13 @@ class GuidedForm:
         if option.cost > self._trust:
             raise Rejected(tr("The model chose a plan that does not fit the wording of the request."))
         steps, notes = without_sentinels(option.steps, self._profiles)
-        return Draft(Plan(steps), option.relation, (*doubts(option, self._menu), *notes))
+        return Draft(Plan(steps), option.relation, (*self._standing(option), *doubts(option, self._menu), *notes))
+
+    def _standing(self, option: Option) -> tuple[Finding, ...]:
+        """A word that the last answer left out is still left out, unless this request names a layer or a value."""
+        if not self._before or option.relation == "new" or self._grounding.subjects:
+            return ()
+        return tuple(finding for finding in self._before.findings if finding.code == "unused_words")
 
 
 def _with_question(request: str, history: Sequence[Answer]) -> str:

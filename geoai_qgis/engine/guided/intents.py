@@ -32,6 +32,12 @@ def counted(grounding: Grounding) -> frozenset[int]:
     first, second = subjects[:2]
     if grounding.scan.plays(first.at.stop, "grouped") and second.at.start == first.at.stop + 1:
         return frozenset([first.at.start])
+    per = grounding.scan.plays(first.at.stop, "grouped")
+    if per and any(q.role in ("number", "unit") and q.at.start == first.at.stop + 1 for q in grounding.quantities):
+        return frozenset([first.at.start])  # "wells per 1,000 people"
+    ranked = any(cue.at.stop <= first.at.start and {"max", "min"} & set(cue.intents) for cue in grounding.cues)
+    if ranked and second.at.start == first.at.stop + 1 and grounding.scan.words[first.at.stop].key == "for":
+        return frozenset([second.at.start])  # "the top 3 parishes for wells"
     ends = {quantity.at.stop for quantity in grounding.quantities if quantity.role == "threshold"}
     ends |= {cue.at.stop for cue in grounding.cues if "most" in cue.intents}
     ends |= {q.at.stop for q in grounding.quantities if q.role == "number" and q.at.start > first.at.start}
@@ -45,6 +51,9 @@ def _from_units(grounding: Grounding) -> Iterator[Cue]:
         if unit.unit in AREAS and (scan.plays(unit.at.start - 1, "by", "one") or unit.at.start in dividing):
             yield Cue(unit.at, unit.text, ("density",), True)
             continue
+        if unit.at.start in dividing and any(m.at.stop == unit.at.start - 1 for m in grounding.field_mentions):
+            yield Cue(unit.at, unit.text, ("along",), True)  # "potholes per mile"
+            continue
         yield Cue(unit.at, unit.text, ("size",), False)
         if scan.plays(unit.at.stop, "of") and not grounding.cue("total", "mean", "median", "each"):
             yield Cue(range(unit.at.stop, unit.at.stop + 1), unit.text, ("total", "amount"), False)  # "miles of road"
@@ -54,6 +63,10 @@ def _from_fields(grounding: Grounding) -> Iterator[Cue]:
     """In "the average daily flow of the wells", a field of that name has taken the word for the statistic."""
     scan = grounding.scan
     for mention in grounding.field_mentions:
+        asked = scan.only(0, mention.at.start, "question", "is", "the") and scan.plays(0, "question")
+        priced = any("price" in scan.lexicon.properties.of(scan.words[index].key) for index in mention.at)
+        if asked and priced and not any(cue.firm or "each" in cue.intents for cue in grounding.cues):
+            yield Cue(mention.at, mention.text, ("total",), False)  # "what's the bill for"
         intents = tuple(i for i in scan.lexicon.cues.of(scan.words[mention.at.start].key) if i in ("mean", "total"))
         if (
             intents

@@ -16,6 +16,8 @@ from geoai_qgis.operations.definition import Operation
 
 SLOT = re.compile(r"\{(\w+)(?:([.:])(\w+))?\}")
 
+_EVERYDAY = {"buffer", "dissolve", "centroid", "size", "count", "clip", "parts", "join", "inside", "touch"}
+
 Template = tuple[str, dict[str, Any]]
 
 
@@ -43,19 +45,7 @@ class Phrase:
     @property
     def rare(self) -> bool:
         """Is it hardly ever asked for without its own word?"""
-        return not {
-            "buffer",
-            "dissolve",
-            "centroid",
-            "size",
-            "count",
-            "clip",
-            "parts",
-            "join",
-            "inside",
-            "touch",
-            "nearest",
-        } & set(self.cues)
+        return _EVERYDAY.isdisjoint(self.cues)
 
     @property
     def frames(self) -> bool:
@@ -119,6 +109,7 @@ OVERLAYS = (
     _phrase("erase {other} from {layer}", "{layer}_outside_{other}", _both("erase"), cues="parts size", explains="clip", negative=True),
     _phrase("intersect {layer} with {other}", "{layer}_and_{other}", _both("intersect"), cues="intersect", explains="parts clip", negative=False),
     _phrase("union {layer} with {other}", "{layer}_or_{other}", _both("union"), cues="union"),
+    _phrase("union {layer} with {other} buffered by {distance}", "{layer}_or_{other}", _ZONE, _on("union", other="{it}"), cues="union merge", explains="buffer", layer=_AREA, cost=0.2),
     _phrase("keep what is in only one of {layer} and {other}", "{layer}_xor_{other}", _both("symmetric_difference"), cues="symmetric", explains="parts outside"),
     _phrase("append {other} to {layer}", "{layer}_and_{other}", _both("merge"), cues="merge"),
     _phrase("dissolve {layer} into one", "{layer}_dissolved", _on("dissolve"), cues="dissolve", layer=_CUT),
@@ -132,6 +123,7 @@ MEASURING = (
     _phrase("total the {other_unit} of {other} in each {layer}", "{other}_by_{layer}", _on("intersect", "{other}", other="{layer}"), _on("measure", "{it}", unit="{other_unit}"), _on("summarize_in", other="{it}", field="{added}"), cues="size", explains="each total count parts", other=_CUT, cost=0.3),
     _phrase("compute the percentage of each {layer} in {other}", "{other}_by_{layer}", _on("dissolve", "{other}"), _on("intersect", "{it}", other="{layer}"), _on("measure", "{it}", unit="m2"), _on("summarize_in", other="{it}", field="{added}", into="covered_m2"), _on("measure", "{it}", unit="m2"), _on("calculate", "{it}", field="{new:percent}", expression='100 * "covered_m2" / "{added}"'), cues="percent", explains="each size parts touch column inside total", layer=_AREA, other=_AREA),
     _phrase("compute {field} per {area_unit}", "{layer}_density", _on("measure", unit="{area_unit}"), _on("calculate", "{it}", field="{new:density}", expression='"{field}" / "{added}"'), cues="density", explains="size per each column"),
+    _phrase("compute {field} per {length_unit} of {layer}", "{layer}_rate", _on("measure", unit="{length_unit}"), _on("calculate", "{it}", field="{new:rate}", expression='"{field}" / "{added}"'), cues="along", explains="size per each column", layer=("line",)),
     _phrase("compute {field} per {operand}", "{layer}_ratio", _on("calculate", field="{new:ratio}", expression='"{field}" / {operand}'), cues="per", explains="each column mean total"),
     _phrase("compute {field} as a percentage of {operand}", "{layer}_percent", _on("calculate", field="{new:percent}", expression='100 * "{field}" / {operand}'), cues="percent", explains="each column total"),
     _phrase("compute {field} per {number} {operand}", "{layer}_rate", _on("calculate", field="{new:rate}", expression='{number} * "{field}" / {operand}'), cues="per", explains="each column"),
@@ -156,7 +148,7 @@ RESHAPING = (
     _phrase("lay a {distance} grid over {layer}", "grid", _on("grid", size="{distance}", shape="{cell}"), cues="grid", explains="hexagon"),
     _phrase("simplify {layer} by {distance}", "{layer}_simplified", _on("simplify", **_NEAR), cues="simplify"),
     _phrase("explode {layer}", "{layer}_parts", _on("explode"), cues="explode", explains="parts"),
-    _phrase("repair {layer}", "{layer}_repaired", _on("repair"), cues="repair"),
+    _phrase("repair {layer}", "{layer}_repaired", _on("repair"), cues="repair", layer=_CUT),
     _phrase("remove duplicates from {layer}", "{layer}_unique", _on("remove_duplicates"), cues="duplicates", explains="discard drop"),
     _phrase("reproject {layer} to {crs}", "{layer}_reprojected", _on("reproject", crs="{crs}"), explains="reproject"),
     _phrase("make points from {layer}", "{layer}_points", _on("points", x="{x}", y="{y}"), cues="points centroid", layer=("none",)),

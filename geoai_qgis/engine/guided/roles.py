@@ -28,6 +28,12 @@ def role_cost(phrase: Phrase, clues: Clues, layer: Operand, other: Operand) -> f
         return AGAINST  # "50 m around the wells that are in a park" selects the wells, and does not cut their zones
     if op == "spatial_join" and starts & after_each:
         return UNUSUAL * (_start(layer) not in after_each)
+    if op == "spatial_join" and {layer.shape.geometry, other.shape.geometry} == {"point", "polygon"}:
+        return UNUSUAL * (layer.shape.geometry == "polygon")  # a point lies in one polygon, which holds many points
+    if op == "spatial_join" and other.subject and _follows(other.subject, clues, "onto"):
+        return UNUSUAL
+    if op == "spatial_join" and layer.subject and _follows(layer.subject, clues, "onto"):
+        return 0.0
     source = _taken_from(clues) if removed and phrase.negative else None
     if source in starts:
         return AGAINST * (_start(layer) != source) + STEP * (op == "by_location")  # one takes ground from it

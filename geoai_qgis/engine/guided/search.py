@@ -103,7 +103,7 @@ class Search:
         anchor = min(
             (at for at in own if self.clues.weights.get(at, 0) >= LIKELY), default=max(new, default=option.anchor)
         )
-        out_of_order = anchor < option.anchor and not move.phrase.frames
+        out_of_order = anchor < option.anchor and not move.phrase.frames and option.steps[-1].op != "join"
         return Option(
             (*option.sentences, move.sentence),
             (*option.phrases, move.phrase.says),
@@ -145,6 +145,8 @@ def _sensible(move: Move, option: Option) -> bool:
     claims = [position for fill in fills.values() for position in fill.uses] if "operand" in fills else []
     if len(set(fields)) < len(fields) or len(set(claims)) < len(claims):
         return False
+    if move.phrase.ops == ("buffer", "union"):
+        return layer.zone
     if "filter" in fills or "unwanted" in fills:
         return layer is option.result
     return bool(move.phrase.steps or (layer.steps and layer is not option.result))

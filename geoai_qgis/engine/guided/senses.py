@@ -14,20 +14,9 @@ _PASSIVE = re.compile("covered|crossed|touched|hit|affected|served|flooded|burn(
 def in_context(cue: Cue, grounding: Grounding) -> Cue:
     """The first rule that applies decides."""
     rules = (
-        _count,
-        _parts,
-        _drop,
-        _field_name,
-        _strip,
-        _first,
-        _each,
-        _shade,
-        _buffer,
-        _tag,
-        _merge,
-        _nearest,
+        _count, _parts, _drop, _field_name, _strip, _first, _each, _shade, _buffer, _tag, _merge, _combined, _nearest,
         _overlay,
-    )
+    )  # fmt: skip
     return next(filter(None, (rule(cue, grounding) for rule in rules)), cue)
 
 
@@ -121,6 +110,14 @@ def _merge(cue: Cue, grounding: Grounding) -> Cue | None:
     scan = grounding.scan
     alone = scan.plays(cue.at.stop, "pronoun") and not scan.plays(cue.at.stop + 1, "to", "has", "in")
     return replace(cue, intents=("dissolve",)) if "dissolve" in cue.intents and alone else None
+
+
+def _combined(cue: Cue, grounding: Grounding) -> Cue | None:
+    """ "The combined value" is a total."""
+    amount = any(mention.at.start == cue.at.stop for mention in grounding.field_mentions)
+    amount &= all(subject.at.start != cue.at.stop for subject in grounding.subjects)
+    noun = amount and grounding.scan.plays(cue.at.start - 1, "the")
+    return replace(cue, intents=("total",)) if "total" in cue.intents and noun else None
 
 
 def _nearest(cue: Cue, grounding: Grounding) -> Cue | None:

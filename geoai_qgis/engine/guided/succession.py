@@ -37,10 +37,18 @@ def cost_after(option: Option, phrase: Phrase, steps: Sequence[Step], clues: Clu
     aimed = any(quantity.target is not None for quantity in clues.grounding.quantities)
     if last == "intersect" and phrase.ops == ("buffer",) and aimed:
         return UNUSUAL  # "intersect it with a 50 m zone around the lakes" buffers first
+    if last in ("erase", "clip") and phrase.negative and not phrase.cuts and clues.cued("parts"):
+        return UNUSUAL  # ground that is cut by one layer is cut by the next
+    if last == "dissolve" and phrase.ops in (("union",), ("merge",)):
+        return STEP  # layers are put together first
+    if last == "filter" and option.result and option.result.added and "{number} {operand}" in phrase.says:
+        return UNUSUAL  # in "under 5 wells per 100 people", the rate is what is compared
     if option.result and option.result.added and phrase.ops == ("dissolve",):
         return AGAINST  # it would lose the field that was just added
     if last == "top" and option.steps[-1].args.get("count") == 1 and phrase.ops[-1:] in (("summarize",), ("top",)):
         return AGAINST  # there is nothing to average in one row
+    if last == "top" and phrase.ops == ("top",):
+        return UNUSUAL  # "the busiest, top 3" is one ranking
     if last == "top" and phrase.ops[-1:] == ("calculate",):
         return STEP  # what is calculated is more likely what is ranked
     return 0.0

@@ -43,6 +43,8 @@ def threshold(context: Context) -> Iterator[Fill]:
         if scan.plays(index, "no") and index == max(i for i, word in enumerate(scan.words) if word.kind != "mark"):
             yield Fill("none", [encode(Condition(layer.added, "=", 0))], frozenset([index]))
     for quantity in context.quantities("threshold", "number", "distance", "size"):
+        if not quantity.test and scan.plays(quantity.at.start - 1, "grouped"):
+            continue  # "per 1,000" is no limit
         unit = layer.added.rpartition("_")[2]
         counting = any(0 <= start - quantity.at.stop <= scan.is_new(quantity.at.stop) for start in starts)
         if counting and not quantity.unit and not layer.added.startswith(("count", "rate", "density")):

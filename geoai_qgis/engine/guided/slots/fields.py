@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from geoai_qgis.engine.ground.comparisons import is_date, is_numeric
 from geoai_qgis.engine.ground.words import name_keys
-from geoai_qgis.engine.guided.clues import is_id, position_of
+from geoai_qgis.engine.guided.clues import UNUSUAL, is_id, position_of
 from geoai_qgis.engine.guided.formulas import conversions, formulas, quoted
 from geoai_qgis.engine.guided.operands import Operand, key_between
 from geoai_qgis.engine.guided.slots.fill import GUESS, Context, Fill
@@ -49,9 +49,10 @@ def numeric(context: Context, operand: Operand | None) -> Iterator[Fill]:
     named = list(mentioned(context, operand, names.__contains__))
     yield from named
     if operand.added:
-        yield Fill(
-            name_keys(operand.added)[0], operand.added, cost=0.5 * any(not fill.uses <= context.used for fill in named)
-        )
+        scan = context.clues.grounding.scan
+        waiting = (at for fill in named for at in fill.uses - context.used)
+        divisors = all(scan.plays(at - 2, "grouped") and scan.words[at - 1].kind == "number" for at in waiting)
+        yield Fill(name_keys(operand.added)[0], operand.added, cost=0.5 * (not divisors))  # "per 100 residents"
     elif not named and context.clues.grounding.unknown:
         yield from (Fill(name, name, cost=GUESS, guess=name) for name in names if not is_id(name))
 
@@ -68,11 +69,15 @@ def category(context: Context, text_only: bool = False) -> Iterator[Fill]:
         )
     )
     scan = context.clues.grounding.scan
-    marked = [fill for fill in named if any(scan.plays(at - 1, "by") or scan.plays(at - 2, "by") for at in fill.uses)]
+
+    def follows_by(at: int) -> bool:  # not in "per 1,000 residents"
+        return scan.plays(at - 1, "by") or (scan.plays(at - 2, "by") and scan.words[at - 1].kind != "number")
+
+    marked = [fill for fill in named if any(map(follows_by, fill.uses))]
     for fill in named:
-        yield replace(
-            fill, cost=fill.cost + 0.7 * (fill not in marked and bool(marked or is_numeric(known[fill.value])))
-        )
+        amount = is_numeric(known[fill.value])
+        unlikely = bool(marked or amount) + (amount and (known[fill.value].distinct or 0) > 12)
+        yield replace(fill, cost=fill.cost + UNUSUAL * unlikely * (fill not in marked))
 
 
 def name_field(context: Context) -> Iterator[Fill]:
