@@ -34,6 +34,7 @@ HARBOUR = (
         (
             FieldProfile("rescue_id", "integer", distinct=900, unique=True),
             number("tier", 1, 3),
+            number("fine_amount", 0, 500),
             number("call_year", 2015, 2024),
             text("outcome", "Fatal", "Slight"),
             text("postcode", "HB1 2AA", "HB2 9ZZ"),

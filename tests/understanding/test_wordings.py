@@ -51,6 +51,8 @@ FILTERS = {
     "a flag that is missing": ("streets missing a lamp", "filter lane_centerlines has_lamp != Y"),
     "the whole area is no value": ("streets in the county", "copy lane_centerlines"),
     "a word that the request explains": ("loose streets (GRVL)", "filter lane_centerlines surface = GRVL"),
+    "a list of numbers": ("rescues of tier 1 or 3", "filter call_log tier in [1, 3]"),
+    "half a large number": ("city museums with SQFT under half a million", "filter city_museums SQFT < 500000"),
     "then for than": ("quarters smaller then a hectare", "measure quarters; filter it area_ha < 1"),
 }
 LAYERS = {
@@ -112,6 +114,18 @@ PLANS = {
         "parts of the town more than 1 km from the trails",
         "buffer trail_centerlines 1 km; erase quarters it",
     ),
+    "a field named as its layer is": ("dissolve flood zones by flood_zone", "dissolve flood_map FLOOD_ZONE"),
+    "an everyday word as a field": ("sum the fines of the rescues", "summarize call_log fine_amount sum"),
+    "a ranking said before its place": (
+        "the 2 quarters with the most piers that are outside the flood zone",
+        "by_location quarters flood_map; top it no_of_piers 2",
+    ),
+    "a fraction's name as a layer's": ("the 3 quarters with the most piers", "top quarters no_of_piers 3"),
+    "a fraction of a unit": ("buffer the trails by three quarters of a mile", "buffer trail_centerlines 0.75 mi"),
+    "a zone's overlaps count once": (
+        "buffer the trails by 9 m, clip to the quarters and give the total area",
+        "buffer trail_centerlines 9 m; clip it quarters; dissolve it; measure it; summarize it area_m2 sum",
+    ),
     "a share of each": (
         "what percentage of each quarter is water",
         "dissolve hydro_poly; intersect it quarters; measure it; "
@@ -161,6 +175,7 @@ def test_a_follow_up_gets_the_right_steps(kind):
     [
         "The pilots keep asking about wrecks, so buffer the trails by 5 m",
         "Buffer the trails by 5 m, since the board wants the most detail",
+        "For the annual audit: buffer the trails by 5 m",
         "Buffer the trails by 5 m. It's for Friday's meeting.",
     ],
 )
@@ -198,3 +213,7 @@ def test_a_word_that_was_left_out_is_still_doubted_after_a_correction():
     steps, doubts = best("buffer the haunted trails by 5 m", "make it 9 m")
     assert steps == "buffer trail_centerlines 9 m"
     assert ["haunted" in doubt for doubt in doubts] == [True]
+
+
+def test_a_count_given_for_a_sum_is_doubted():
+    assert "“sum”" in " ".join(best("sum the county museums")[1])

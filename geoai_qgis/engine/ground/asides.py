@@ -24,6 +24,7 @@ _WISH = r" (?:just |only )?(?:after|looking|interested|trying to (?:find|get an?
 _REASONS = re.compile(
     rf"""(?ix)
       (?:^|(?<=[.?!]\ )){_REST},\ so\ (?!that\b|I\b|we\b|the\b|it\b|there\b)
+    | ^For\ (?:the|our|my|an?)\ [^.?!;:,]+[:,]
     | (?:,\ (?:so|since|as)|\ because|\ so\ that)\ (?=I\b|we\b|the\b|my\b|our\b|it\b|they\b){_REST}
     | (?:^|(?<=[.?!,]\ ))(?:{_SPEAKER.replace(" ", "[ ]")})(?!{_WISH.replace(" ", "[ ]")})\b(?:[^.?!;:,]|\.(?=\d))+
     """

@@ -159,8 +159,30 @@ def find_comparisons(
             if readings := _readings(tested, mention, by_name, scan.lexicon):
                 at = range(at.start, at.stop + (length if tested is not quantity else 0))
                 found.append(Filter(at, scan.text(at), tuple(readings), sure=bool(tested.test)))
+                found[-1] = _with_listed(found[-1], quantities, scan)
                 break
     return found
+
+
+def _with_listed(found: Filter, quantities: Sequence[Quantity], scan: Scan) -> Filter:
+    """ "Class 1, 2 or 3"."""
+    for more in (q for q in quantities if q.role == "number" and not q.unit and q.at.start > found.at.stop):
+        equal = all(r.condition.test in ("=", "in") for r in found.readings)
+        if (
+            equal
+            and scan.only(found.at.stop, more.at.start, "or", "and", "comma")
+            and more.at.start - found.at.stop < 3
+        ):
+            at, number = range(found.at.start, more.at.stop), plain(more.numbers[0])
+            readings = tuple(replace(r, condition=_or_equal(r.condition, number)) for r in found.readings)
+            found = Filter(at, scan.text(at), readings)
+    return found
+
+
+def _or_equal(condition: Condition, value: float) -> Condition:
+    return Condition(
+        condition.field, "in", [*(condition.value if condition.test == "in" else [condition.value]), value]
+    )
 
 
 def find_stated_sizes(scan: Scan, profiles: Sequence[Profile], quantities: Sequence[Quantity]) -> list[Filter]:
@@ -198,6 +220,8 @@ def find_numbered(
                 score = bool(parts & set(name_keys(profile.name))) + 0.5 * bool(parts & _IDENTIFIERS)
                 values = [str(number) if field.type == "text" else number for number in numbers]
                 score += 2 * (name_keys(field.name)[:1] == (scan.words[mention.at.stop - 1].key,))
+                said = scan.words[mention.at.stop - 1].key
+                score = score or 0.5 * any(len(part) > 2 and said.startswith(part) for part in parts)  # SUP_DIST
                 score = score or 0.5 * any(field.name.lower().startswith(key) for key in name_keys(profile.name))
                 if score and in_range(field, replace(bare[first], numbers=(numbers[0],))):
                     test = (

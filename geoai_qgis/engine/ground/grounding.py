@@ -14,7 +14,7 @@ from geoai_qgis.engine.ground.cues import find_cues, find_new_names
 from geoai_qgis.engine.ground.mentions import Cue, FieldMention, Mention, Quantity, Scan, Subject
 from geoai_qgis.engine.ground.quantities import find_quantities, find_units
 from geoai_qgis.engine.ground.questions import question_about
-from geoai_qgis.engine.ground.rewording import paraphrased, without_typos
+from geoai_qgis.engine.ground.rewording import nouns_of_the_data, paraphrased, without_typos
 from geoai_qgis.engine.ground.scanning import find_mentions, scan_of
 from geoai_qgis.engine.ground.subjects import assemble
 from geoai_qgis.engine.ground.value_index import words_in_values
@@ -151,6 +151,7 @@ def _glossed(scan: Scan) -> set[int]:
 def _read(request: str, profiles: Sequence[Profile], context: Collection[str]) -> Grounding:
     scan = scan_of(request)
     scan = scan_of(request, paraphrased(scan, profiles))
+    scan.lexicon = scan.lexicon.with_nouns(nouns_of_the_data(scan, profiles))
     new_names = find_new_names(scan)
     scan.taken.update(name.at.start for name in new_names if scan.is_new(name.at.start))
     scan.words = without_typos(scan, profiles)

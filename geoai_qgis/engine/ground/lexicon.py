@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import tomllib
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from typing import Any
@@ -72,7 +72,7 @@ class Lexicon:
         """Is it a word of any phrase?"""
         return key in self._phrase_words
 
-    @lru_cache(maxsize=50_000)  # noqa: B019 (there is one lexicon a language, and it is never freed)
+    @lru_cache(maxsize=50_000)  # noqa: B019 (lexicons are few, and live as long as the process)
     def parts(self, name: str) -> tuple[str, ...]:
         """The words of a name, also where they are run together, as in TOTALPOP."""
         return tuple(piece for part in name_keys(name) for piece in self._pieces(part))
@@ -87,6 +87,11 @@ class Lexicon:
             if (listed(first) and listed(last)) or (len(first) > 4 and last in _PLACES)
         )  # fmt: skip
         return (part,) if part in self.common else next(pairs, (part,))
+
+    @lru_cache(maxsize=100)  # noqa: B019
+    def with_nouns(self, keys: frozenset[str]) -> Lexicon:
+        """The same, except that these words may name something."""
+        return replace(self, common=self.common - keys) if keys else self
 
     def plays(self, word: Word, *roles: str) -> bool:
         return any(role in roles for role in (("comma",) if word.key == "," else self.grammar.of(word.key)))

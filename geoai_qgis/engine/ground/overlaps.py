@@ -24,6 +24,7 @@ class _Contest:
         self.scan = scan
         self.layers = [c for c in candidates if isinstance(c, LayerMention)]
         self.fields = [c for c in candidates if isinstance(c, FieldMention)]
+        self.filters = [c for c in candidates if isinstance(c, Filter)]
         self.in_play = {*context, *(layer for mention in self.layers for layer in mention.layers)}
 
     def rank(self, mention: Mention) -> Rank:
@@ -44,6 +45,12 @@ class _Contest:
         length, namesakes = len(mention.at), [field for field in self.fields if field.at == mention.at]
         if not mention.sure and any(are_kin(a, b) for a in mention.layers for b in self.in_play):
             return length, 3.6  # "the county ones", beside `city_libraries`, are `county_libraries`
+        beside = (
+            f for f in self.filters if mention.at.start == f.at.stop and f.readings[0].layer not in mention.layers
+        )
+        tested = {(f.readings[0].layer, f.readings[0].condition.field) for f in beside}
+        if not mention.sure and any(tested.intersection(field.fields) for field in namesakes):
+            return length, 1  # in "the 2nd ward", the word names the value's field
         if mention.whole or mention.sure:
             return length, 5 if mention.whole else 4
         # A layer of roads may well have a field called `street`.

@@ -53,9 +53,11 @@ def _number(scan: Scan, start: int) -> tuple[float | None, int]:
             current, skip = current * 1000, stop
         elif term is None:
             break
+        elif term < 1 and spelled and skip == stop and current > 1 and not _is_share_of_something(scan, skip):
+            break  # "the 3 quarters with the most shops" are parts of a town
         elif term < 1 and (spelled or current == int(current)) and (skip == stop or spelled):
             current = current * term if spelled and skip == stop else current + term
-        elif spelled and skip == stop and term >= 1000:
+        elif spelled and term >= 1000 and (skip == stop or (current < 1 and skip == stop + 1)):  # "half a million"
             total, current = total + current * term, 0.0
         elif (spelled and skip <= stop + 1 and term == 12 and scan.words[skip].key == "dozen") or (
             spelled and skip == stop and term == 100
@@ -67,6 +69,10 @@ def _number(scan: Scan, start: int) -> tuple[float | None, int]:
             break
         stop = skip + 1
     return total + current, stop
+
+
+def _is_share_of_something(scan: Scan, index: int) -> bool:
+    return scan.plays(index + 1, "from") or bool(_unit(scan, index + 1, 0)[0])
 
 
 def _unit(scan: Scan, start: int, number: float) -> tuple[str, int]:

@@ -53,6 +53,18 @@ def paraphrased(scan: Scan, profiles: Sequence[Profile]) -> tuple[Word, ...]:
     return tuple(result)
 
 
+def nouns_of_the_data(scan: Scan, profiles: Sequence[Profile]) -> frozenset[str]:
+    """Everyday words that are used as nouns here, and that the data's names hold: "wells", "the average fine"."""
+    idle = {
+        word.key
+        for index, word in enumerate(scan.words)
+        if scan.lexicon.grammar.of(word.key) == ("filler",)
+        and (scan.plays(index - 1, "which") or not scan.plays(index - 1, "relative"))  # not in "that runs"
+        and (word.raw.lower() == f"{word.key}s" or scan.plays(index - 1, "many"))
+    }
+    return frozenset(idle.intersection(key for name in _names(profiles) for key in name[:1]) if idle else ())
+
+
 def _idioms(scan: Scan) -> tuple[Word, ...]:
     words = list(scan.words)
     for index in range(1, len(words) - 1) if scan.lexicon.language == "en" else ():
@@ -60,7 +72,8 @@ def _idioms(scan: Scan) -> tuple[Word, ...]:
         than = replace(word, key="than")
         if word.key == "then" and scan.lexicon.before_number.ending((before, than), 2)[0] == 2:
             words[index] = than
-        if word.key == "by" and before.key == after.key and scan.is_new(index - 1):  # "parish by parish"
+        twice = word.key == "by" and before.raw.lower() == after.raw.lower() and scan.is_new(index - 1)
+        if twice and "dissolve" not in scan.lexicon.cues.of(words[index - 2].key):  # "parish by parish"
             words[index - 1 : index + 1] = *_in_place_of([before], "for"), *_in_place_of([word], "each")
     for index in reversed(range(len(words))):
         length, meanings = scan.lexicon.idioms.starting(words, index)

@@ -55,7 +55,7 @@ def is_id(field: str) -> bool:
     """PERMIT_NO is one, and NO_OF_ROOMS is not."""
     keys = name_keys(field)
     marks = {"id", "fid", "objectid", "code", "shape", "ref", "sort", "seq"}
-    return not marks.isdisjoint(keys) or not {"no", "nr"}.isdisjoint(keys[1:] or keys)
+    return not marks.isdisjoint(keys) or not {"no", "nr", "number"}.isdisjoint(keys[1:] or keys)
 
 
 def position_of(subject: Subject) -> int:
@@ -98,7 +98,8 @@ def _cue_weight(cue: Cue, grounding: Grounding) -> float:
         and any(m.at.start == grouper for m in grounding.field_mentions)
     ):
         return FIRM
-    if "each" in cue.intents and cue.at.stop in scan.taken:
+    measured = any(q.at.start == cue.at.stop and q.role == "distance" for q in grounding.quantities)  # "by 9 m"
+    if "each" in cue.intents and cue.at.stop in scan.taken and not measured:
         targets = {quantity.target for quantity in grounding.quantities}
         later = {subject.at.start for subject in grounding.subjects[1:] if not subject.again} - targets
         if cue.at.stop in later or grounding.cue("count", "total", "mean", "median", "size"):

@@ -76,6 +76,8 @@ def _explained(phrase: Phrase, context: Context) -> list[Cue]:
     cues = context.clues.cued(*phrase.cues, *phrase.explains)
     if phrase.rare and phrase.cues and "parts" in phrase.explains and not context.clues.cued(*phrase.cues):
         return []
+    if phrase.says.startswith("count"):  # "the total of the wells" is their number, and "the sum of" is not
+        cues = [cue for cue in cues if not context.clues.grounding.scan.plays(cue.at.start, "sums")]
     if "size" in (*phrase.cues, *phrase.explains):
         cues = [cue for cue in cues if not {"max", "min"} & set(cue.intents)]  # "biggest" wants more than a measure
     if "statistic" in phrase.slots or "order" in phrase.slots:  # such a cue is used by the slot that it fills

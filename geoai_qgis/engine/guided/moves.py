@@ -45,7 +45,8 @@ class Move:
             steps.append(Step(op, args, fresh(name, {*builder.taken, *(step.name for step in steps)})))
             return steps[-1].name
 
-        if phrase.ops == ("measure", "summarize") and steps and steps[-1].op == "buffer":  # overlaps count once
+        overlapping = layer.zone and all(step.op != "dissolve" for step in steps)
+        if phrase.ops == ("measure", "summarize") and overlapping:  # overlaps count once
             values["layer"] = add("dissolve", {"layer": layer.name}, f"{layer.stem}_merged")
             shapes[values["layer"]] = replace(layer.shape, fields=())
         for number, (op, template) in enumerate(phrase.steps, 1):

@@ -47,6 +47,9 @@ def cost_after(option: Option, phrase: Phrase, steps: Sequence[Step], clues: Clu
         return AGAINST  # it would lose the field that was just added
     if last == "top" and option.steps[-1].args.get("count") == 1 and phrase.ops[-1:] in (("summarize",), ("top",)):
         return AGAINST  # there is nothing to average in one row
+    in_turn = any(clues.grounding.scan.plays(at, "then") for at in range(len(clues.grounding.scan.words)))
+    if last == "top" and phrase.negative is not None and not in_turn:
+        return STEP  # "the 5 deepest wells that are outside" ranks those that are outside
     if last == "top" and phrase.ops == ("top",):
         return UNUSUAL  # "the busiest, top 3" is one ranking
     if last == "top" and phrase.ops[-1:] == ("calculate",):

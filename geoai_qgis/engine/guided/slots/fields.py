@@ -115,6 +115,11 @@ def coordinate(context: Context, *names: str) -> Iterator[Fill]:
 
 def operand_of_formula(context: Context) -> Iterator[Fill]:
     signs = [cue.at.start for cue in context.clues.cued("per", "exceeds")]
+    signs += [
+        cue.at.start
+        for cue in context.clues.cued("percent")
+        if context.clues.grounding.scan.plays(cue.at.start - 2, "as")
+    ]
     for fill in numeric(context, context.layer):
         if fill.uses:
             first = all(m.at.start >= min(fill.uses) for m in context.clues.fields if m.at.start not in context.used)
