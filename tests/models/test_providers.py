@@ -66,7 +66,7 @@ def provider():
 
 @pytest.fixture
 def prompt():
-    return Prompt(({"role": "user", "content": "Schools"},), plan_schema((), load_catalogue(), code=True))
+    return Prompt(({"role": "user", "content": "Schools"},), plan_schema(load_catalogue(), code=True))
 
 
 @pytest.fixture

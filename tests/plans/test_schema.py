@@ -8,8 +8,8 @@ from tests.plans.test_every_operation import STEPS
 
 
 @pytest.fixture
-def schema(profiles):
-    return plan_schema(profiles, load_catalogue(), code=True)
+def schema():
+    return plan_schema(load_catalogue(), code=True)
 
 
 def nodes(schema, depth=1):
@@ -68,8 +68,8 @@ def test_a_reply_that_fills_in_every_property_means_the_same(given, schema, prof
     assert validate(read_plan(reply), profiles, catalogue) == plan
 
 
-def test_a_model_that_may_not_write_code_has_no_place_for_it(profiles):
-    assert "code" not in plan_schema(profiles, load_catalogue(), code=False)["properties"]
+def test_a_model_that_may_not_write_code_has_no_place_for_it():
+    assert "code" not in plan_schema(load_catalogue(), code=False)["properties"]
 
 
 def test_the_prompt_names_every_operation():

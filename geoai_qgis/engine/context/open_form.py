@@ -52,7 +52,7 @@ class OpenForm:
         for detail, examples, history, recent in self._ever_shorter(attempts):
             prompt = Prompt(self._messages(detail, examples, history, recent))
             if self._fits(prompt):
-                schema = plan_schema(detail.profiles, self._terms.catalogue, code=self._code) if self._plans else None
+                schema = plan_schema(self._terms.catalogue, code=self._code) if self._plans else None
                 return replace(prompt, schema=schema)
         if self._plans and self._code:  # the catalogue is the longest part, and code can do without it
             self._plans = False

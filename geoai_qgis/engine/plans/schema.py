@@ -6,18 +6,14 @@ required, objects are closed, the only union is `anyOf`, and there is no `const`
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from typing import Any, get_args
 
-from geoai_qgis.engine.layers.profile import Profile
 from geoai_qgis.engine.plans.refusal import refusal
 from geoai_qgis.operations.definition import Catalogue, Parameter
 from geoai_qgis.protocol.answers import Relation
 from geoai_qgis.protocol.codec import encode
 from geoai_qgis.protocol.plans import Plan, Step, Test
 from geoai_qgis.protocol.text import mark
-
-_MOST_LAYERS_NAMED = 100
 
 
 def read_plan(value: Any) -> Plan:
@@ -37,8 +33,8 @@ def write_plan(plan: Plan) -> dict[str, Any]:
     return {"steps": [{"op": step.op, **encode(step.args), "name": step.name} for step in plan.steps]}
 
 
-def plan_schema(profiles: Sequence[Profile], catalogue: Catalogue, *, code: bool) -> dict[str, Any]:
-    """It holds no value from the data. Layers and fields are free text, since steps make new ones."""
+def plan_schema(catalogue: Catalogue, *, code: bool) -> dict[str, Any]:
+    """It holds nothing of the data, so a provider compiles it once. Layers and fields are free text."""
     # Operations with the same parameters share a branch, which keeps the providers' grammars small.
     branches: list[tuple[list[str], dict[str, Any]]] = []
     for operation in catalogue.values():
@@ -48,10 +44,9 @@ def plan_schema(profiles: Sequence[Profile], catalogue: Catalogue, *, code: bool
             branches.append((names := [], properties))
         names.append(operation.name)
     steps = [_object(op=_text(*names), **properties, name=_text()) for names, properties in branches]
-    layers = ", ".join(profile.name for profile in profiles[:_MOST_LAYERS_NAMED])
     return _object(
         relation=_text(*get_args(Relation)),
-        steps={**_list({"anyOf": steps}), "description": f"The whole plan, starting from the layers: {layers}"},
+        steps={**_list({"anyOf": steps}), "description": "The whole plan, starting from the user's layers"},
         **({"code": _text()} if code else {}),
         question=_text(),
     )
