@@ -53,6 +53,13 @@ def test_a_standalone_plan_takes_its_files_and_distance_from_the_command_line(pl
     assert (tmp_path / "near.gpkg").read_text() == "the user's own"
 
 
+def test_a_standalone_script_reads_na_as_blank_only_among_numbers(tmp_path):
+    (tmp_path / "lands.csv").write_text("code,people\nNA,3\nZA,NA\n,4\n")
+    code = "def execute(lands):\n    return f'{list(lands.code.dropna())} {lands.people.sum():g}'"
+    answer = Answer("x", "ok", program=Program(code, (Input("lands", "lands"),)))
+    assert "['NA', 'ZA'] 7" in run_script(answer, tmp_path / "lands.csv", cwd=tmp_path)
+
+
 def test_standalone_code_writes_each_kind_of_result(town, tmp_path):
     code = """
 def execute(district_census, *, least=5000):
