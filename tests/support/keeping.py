@@ -94,6 +94,7 @@ def _run_batch(algorithm, rows):
 
     paths = [Path(f"row_{number}.gpkg").absolute() for number in range(len(rows))]
     dialog = BatchAlgorithmDialog(algorithm, parent=utils.iface.mainWindow())
+    dialog.show()
     dialog.execute([{**row, "OUTPUT": str(path)} for row, path in zip(rows, paths)])
     wait_until(lambda: "Batch execution completed" in dialog.findChild(QTextEdit, "txtLog").toPlainText())
     return [places(QgsVectorLayer(str(path))) for path in paths]
