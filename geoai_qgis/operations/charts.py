@@ -10,6 +10,7 @@ import pandas as pd
 from geoai_qgis.operations.account import note
 from geoai_qgis.operations.columns import floats
 from geoai_qgis.operations.definition import NUMERIC, ROWS, Parameter, Shape
+from geoai_qgis.operations.partial import Sources
 from geoai_qgis.operations.registry import operation
 from geoai_qgis.operations.shapes import Args, Shapes
 from geoai_qgis.operations.statistics import MEASURED, STATISTICS, group, measured_values, statistic_field
@@ -38,8 +39,15 @@ def _bar_chart_gives(shapes: Shapes, args: Args) -> Shape:
     example="Chart the number of permits of each type",
     gives=_bar_chart_gives,
 )  # fmt: skip
-def bar_chart(layer: pd.DataFrame, by: str, field: str | None = None, statistic: str | None = None) -> Any:
-    table = group(layer, by, statistic or ("sum" if field else "count"), field)
+def bar_chart(
+    layer: pd.DataFrame,
+    by: str,
+    field: str | None = None,
+    statistic: str | None = None,
+    cut: Sources = (),
+    copied: Sources = (),
+) -> Any:
+    table = group(layer, by, statistic or ("sum" if field else "count"), field, cut, copied)
     key, amount = table.columns
     if len(table) > MOST_BARS:
         note("bars", tr("The chart shows the largest {shown} of {count} bars.", shown=MOST_BARS, count=len(table)))

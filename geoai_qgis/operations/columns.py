@@ -11,7 +11,7 @@ import pandas as pd
 from geoai_qgis.operations.account import doubt, name_of, note
 from geoai_qgis.operations.shapes import fresh_names
 from geoai_qgis.protocol.errors import GeoAIError
-from geoai_qgis.protocol.text import tr
+from geoai_qgis.protocol.text import tr, trn
 
 #: What exports write where a value is missing.
 BLANK_TEXTS = ("", "<null>", "null")
@@ -75,7 +75,12 @@ def numbers(values: pd.Series) -> pd.Series:
     """The values as numbers, also where they are stored as text."""
     parsed = parsed_numbers(values)
     if parsed is not values and (lost := int((parsed.isna().to_numpy() & ~blanks(values)).sum())):
-        message = tr("{count} values of {field} are not numbers and were left out.", count=lost, field=values.name)
+        message = trn(
+            "{count} value of {field} is not a number and was left out.",
+            "{count} values of {field} are not numbers and were left out.",
+            lost,
+            field=values.name,
+        )
         doubt("not_numbers", message)
     return parsed
 
@@ -100,7 +105,12 @@ def moments(values: pd.Series) -> pd.Series:
         if (odd := truths(parsed.isna() & text.str.match(r"\d{4}\D"))).any():
             parsed[odd] = pd.to_datetime(text[odd], errors="coerce", format="mixed", utc=True).dt.tz_localize(None)
         if lost := int((parsed.isna().to_numpy() & ~blanks(values)).sum()):
-            message = tr("{count} values of {field} are not dates and were left out.", count=lost, field=values.name)
+            message = trn(
+                "{count} value of {field} is not a date and was left out.",
+                "{count} values of {field} are not dates and were left out.",
+                lost,
+                field=values.name,
+            )
             doubt("not_dates", message)
         return parsed
     if isinstance(values.dtype, pd.ArrowDtype):

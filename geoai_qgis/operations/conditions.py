@@ -23,7 +23,7 @@ from geoai_qgis.operations.columns import (
 )
 from geoai_qgis.operations.periods import fixed_period, period
 from geoai_qgis.protocol.errors import GeoAIError
-from geoai_qgis.protocol.text import tr
+from geoai_qgis.protocol.text import tr, trn
 
 OPPOSITES = {"!=": "=", "not in": "in", "not contains": "contains", "not blank": "blank"}
 ORDERINGS = {">": operator.gt, ">=": operator.ge, "<": operator.lt, "<=": operator.le}
@@ -46,7 +46,15 @@ def passing(values: pd.Series, test: str, value: Any = None) -> np.ndarray:
     """Which rows pass. A negative test passes exactly the rows that its opposite fails, blank ones included."""
     if test in OPPOSITES:
         if test != "not blank" and (count := int(blanks(values).sum())):
-            note("blanks_kept", tr("{count} rows with no {field} pass the test too.", count=count, field=values.name))
+            note(
+                "blanks_kept",
+                trn(
+                    "{count} row with no {field} passes the test too.",
+                    "{count} rows with no {field} pass the test too.",
+                    count,
+                    field=values.name,
+                ),
+            )
         return ~passing(values, OPPOSITES[test], value)
     if test == "blank":
         return blanks(values)

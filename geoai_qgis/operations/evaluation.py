@@ -26,7 +26,7 @@ from geoai_qgis.operations.conditions import ORDERINGS
 from geoai_qgis.operations.grammar import Node
 from geoai_qgis.protocol.errors import GeoAIError
 from geoai_qgis.protocol.layers import FieldType
-from geoai_qgis.protocol.text import tr
+from geoai_qgis.protocol.text import tr, trn
 
 COMPARISONS = {"=": operator.eq, "!=": operator.ne, **ORDERINGS}
 
@@ -130,7 +130,15 @@ def evaluate_expression(node: Node, layer: pd.DataFrame) -> pd.Series:
         result = function(*arrays)
     undefined = ~np.isfinite(result)
     if count := int((undefined & np.isfinite(arrays).all(axis=0)).sum()):
-        note("undefined", tr("{count} rows are blank because {name} is undefined there.", count=count, name=node.value))
+        note(
+            "undefined",
+            trn(
+                "{count} row is blank because {name} is undefined there.",
+                "{count} rows are blank because {name} is undefined there.",
+                count,
+                name=node.value,
+            ),
+        )
     result = pd.Series(np.where(undefined, np.nan, result))
     whole = gives == "integer" or (gives == "whole" and all(map(pd.api.types.is_integer_dtype, operands)))
     if whole and (result.abs() >= 2**53).any():

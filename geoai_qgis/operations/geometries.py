@@ -12,7 +12,7 @@ from geoai_qgis.operations.antimeridian import jumps_antimeridian, split_at_anti
 from geoai_qgis.operations.columns import has_geometry
 from geoai_qgis.operations.threads import threaded
 from geoai_qgis.protocol.errors import GeoAIError
-from geoai_qgis.protocol.text import tr
+from geoai_qgis.protocol.text import tr, trn
 
 
 def stored_geometries(layer: pd.DataFrame) -> np.ndarray:
@@ -70,11 +70,24 @@ def sound_geometries(layer: gpd.GeoDataFrame) -> np.ndarray:
     """The layer's geometries, repaired where needed, with a finding for all that is odd. The layer stays as it is."""
     shapes, name = stored_geometries(layer), name_of(layer)
     if absent := int((~present(shapes)).sum()):
-        note("no_geometry", tr("{count} features of {layer} have no geometry.", count=absent, layer=name))
+        note(
+            "no_geometry",
+            trn(
+                "{count} feature of {layer} has no geometry.",
+                "{count} features of {layer} have no geometry.",
+                absent,
+                layer=name,
+            ),
+        )
     if layer.crs is not None and layer.crs.is_geographic and len(crossing := jumps_antimeridian(shapes)):
         shapes = shapes.copy()
         shapes[crossing] = [split_at_antimeridian(shape) for shape in shapes[crossing]]
-        message = tr("{count} features of {layer} were read as crossing 180°.", count=len(crossing), layer=name)
+        message = trn(
+            "{count} feature of {layer} was read as crossing 180°.",
+            "{count} features of {layer} were read as crossing 180°.",
+            len(crossing),
+            layer=name,
+        )
         note("antimeridian", message)
     shapes, broken = made_valid(shapes)
     report_repairs(shapes[broken], name)
@@ -83,9 +96,25 @@ def sound_geometries(layer: gpd.GeoDataFrame) -> np.ndarray:
 
 def report_repairs(repaired: np.ndarray, name: str) -> None:
     if len(repaired):
-        note("repaired", tr("{count} invalid geometries of {layer} were repaired.", count=len(repaired), layer=name))
+        note(
+            "repaired",
+            trn(
+                "{count} invalid geometry of {layer} was repaired.",
+                "{count} invalid geometries of {layer} were repaired.",
+                len(repaired),
+                layer=name,
+            ),
+        )
     if lost := int(shapely.is_empty(repaired).sum()):
-        doubt("collapsed", tr("{count} polygons of {layer} have no area once repaired.", count=lost, layer=name))
+        doubt(
+            "collapsed",
+            trn(
+                "{count} polygon of {layer} has no area once repaired.",
+                "{count} polygons of {layer} have no area once repaired.",
+                lost,
+                layer=name,
+            ),
+        )
 
 
 def with_geometries(layer: gpd.GeoDataFrame, shapes: np.ndarray, crs: object = None) -> gpd.GeoDataFrame:

@@ -27,7 +27,7 @@ from geoai_qgis.operations.projection import same_crs
 from geoai_qgis.operations.registry import operation
 from geoai_qgis.operations.shapes import Args, Shapes, both_fields, plus
 from geoai_qgis.protocol.errors import GeoAIError
-from geoai_qgis.protocol.text import mark, tr
+from geoai_qgis.protocol.text import mark, tr, trn
 
 OTHER_ROWS = Parameter("other", "layer")
 
@@ -54,7 +54,15 @@ def join(layer: pd.DataFrame, other: pd.DataFrame, key: str, other_key: str) -> 
         advice = "The join matched no row. Choose key fields that hold the same kind of value."
         doubt("no_match", tr("No row of {layer} has a match in {other}. Check the key fields.", **names), advice)
     elif unmatched := int((found < 0).sum()):
-        note("unmatched", tr("{count} rows of {layer} have no match in {other}.", count=unmatched, **names))
+        note(
+            "unmatched",
+            trn(
+                "{count} row of {layer} has no match in {other}.",
+                "{count} rows of {layer} have no match in {other}.",
+                unmatched,
+                **names,
+            ),
+        )
     if repeated.any() and len(other[repeated].astype("string").drop_duplicates()) > theirs[repeated].nunique():
         advice = "The key is not unique in other. Group other by its key first, or swap layer and other."
         doubt("repeated_keys", tr("{other} has several rows for one key; only the first was joined.", **names), advice)
@@ -89,7 +97,14 @@ def matching_rows(ours: pd.Series, theirs: pd.Series) -> tuple[np.ndarray, np.nd
     if not any(numeric) and (found < 0).any():
         loose, also_repeated = look_up(*map(folded, keys))
         if count := int(((found < 0) & (loose >= 0)).sum()):
-            note("key_types", tr("{count} keys matched only when case and outer spaces were ignored.", count=count))
+            note(
+                "key_types",
+                trn(
+                    "{count} key matched only when case and outer spaces were ignored.",
+                    "{count} keys matched only when case and outer spaces were ignored.",
+                    count,
+                ),
+            )
             return np.where(found < 0, loose, found), repeated | also_repeated
     return found, repeated
 
@@ -108,12 +123,28 @@ def spatial_join(layer: gpd.GeoDataFrame, other: gpd.GeoDataFrame, matches: str 
     hits = np.bincount(left, minlength=len(layer))
     alone, several = np.flatnonzero(hits == 0), int((hits > 1).sum())
     if len(alone):
-        note("unmatched", tr("{count} rows of {layer} have no match in {other}.", count=len(alone), **names))
+        note(
+            "unmatched",
+            trn(
+                "{count} row of {layer} has no match in {other}.",
+                "{count} rows of {layer} have no match in {other}.",
+                len(alone),
+                **names,
+            ),
+        )
     if matches == "every":
         left, right = np.concatenate([left, alone]), np.concatenate([right, np.full(len(alone), -1)])
         order = np.argsort(left, kind="stable")
         if several:
-            note("rule", tr("{count} features of {layer} appear once for each match.", count=several, **names))
+            note(
+                "rule",
+                trn(
+                    "{count} feature of {layer} appears once for each match.",
+                    "{count} features of {layer} appear once for each match.",
+                    several,
+                    **names,
+                ),
+            )
         return with_fields_of(layer.iloc[left[order]], attributes(other), right[order])
     if several and dimension_of(ours) > 0 and dimension_of(theirs) == 2:
         share, contested = np.ones(len(left)), hits[left] > 1
@@ -122,9 +153,22 @@ def spatial_join(layer: gpd.GeoDataFrame, other: gpd.GeoDataFrame, matches: str 
         )
         order = np.lexsort((-share, left))
         left, right = left[order], right[order]
-        note("rule", tr("{count} features meet several of {other}; the largest overlap won.", count=several, **names))
+        note(
+            "rule",
+            trn(
+                "{count} feature meets several of {other}; the largest overlap won.",
+                "{count} features meet several of {other}; the largest overlap won.",
+                several,
+                **names,
+            ),
+        )
     elif several:
-        message = tr("{count} features meet several of {other}; the first was taken.", count=several, **names)
+        message = trn(
+            "{count} feature meets several of {other}; the first was taken.",
+            "{count} features meet several of {other}; the first was taken.",
+            several,
+            **names,
+        )
         if dimension_of(theirs) < dimension_of(ours):
             doubt("several_matches", message, "Use matches=every, count_in or summarize_in, or swap layer and other.")
         else:

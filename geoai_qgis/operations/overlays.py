@@ -27,7 +27,7 @@ from geoai_qgis.operations.planes import in_crs_of, overlaid
 from geoai_qgis.operations.registry import operation
 from geoai_qgis.operations.shapes import Args, Shapes, both_fields, unchanged
 from geoai_qgis.operations.threads import threaded
-from geoai_qgis.protocol.text import mark, tr
+from geoai_qgis.protocol.text import mark, trn
 
 
 @operation(
@@ -109,7 +109,14 @@ def intersections(ours: np.ndarray, theirs: np.ndarray) -> tuple[np.ndarray, np.
     if dimension_of(ours) == dimension_of(theirs) == 1:
         dimensions[:] = 0
         if shared := int((shapely.length(common) > 0).sum()):
-            note("rule", tr("{count} pairs of lines run along each other; only crossings were kept.", count=shared))
+            note(
+                "rule",
+                trn(
+                    "{count} pair of lines run along each other; only crossings were kept.",
+                    "{count} pairs of lines run along each other; only crossings were kept.",
+                    shared,
+                ),
+            )
     shapes = in_dimension(common, dimensions)
     kept = present(shapes)
     return left[kept], right[kept], shapes[kept]
@@ -169,7 +176,15 @@ def dissolve(layer: gpd.GeoDataFrame, by: str | None = None) -> gpd.GeoDataFrame
         codes, keys = pd.factorize(values, sort=True, use_na_sentinel=False)
         table = pd.DataFrame({values.name: keys})
         if blank := int(values.isna().sum()):
-            note("null_keys", tr("{count} rows with no {field} form a group of their own.", count=blank, field=by))
+            note(
+                "null_keys",
+                trn(
+                    "{count} row with no {field} forms a group of its own.",
+                    "{count} rows with no {field} form a group of their own.",
+                    blank,
+                    field=by,
+                ),
+            )
     else:
         codes, table = np.zeros(len(layer), dtype=int), pd.DataFrame(index=range(min(len(layer), 1)))
     groups = np.fromiter((group for _, group in grouped(codes, shapes)), dtype=object)

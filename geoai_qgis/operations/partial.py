@@ -1,4 +1,4 @@
-"""Totals over features that lie only partly in the area asked about."""
+"""Totals that count too much: features that lie only partly in the area asked about, or one value many times."""
 
 from __future__ import annotations
 
@@ -6,13 +6,37 @@ import geopandas as gpd
 import numpy as np
 import pandas as pd
 
-from geoai_qgis.operations.account import doubt, note
-from geoai_qgis.operations.columns import floats
+from geoai_qgis.operations.account import doubt, name_of, note
+from geoai_qgis.operations.columns import floats, parsed_numbers
 from geoai_qgis.operations.geometries import dimension_of, middles_of, own_sizes, stored_geometries
 from geoai_qgis.operations.overlays import cut_by
 from geoai_qgis.operations.pairs import SLIVER, meeting
 from geoai_qgis.operations.planes import comparable
-from geoai_qgis.protocol.text import tr
+from geoai_qgis.protocol.text import tr, trn
+
+Sources = tuple[pd.DataFrame, ...]
+
+
+def check_total(layer: pd.DataFrame, values: pd.Series, cut: Sources, copied: Sources) -> None:
+    """`cut` and `copied` are as for `check_cut_total` and `check_copies`, or empty. The compiler fills them in."""
+    if cut:
+        check_cut_total(layer, values, *cut)
+    if copied:
+        check_copies(values, *copied)
+
+
+def check_copies(values: pd.Series, source: pd.DataFrame) -> None:
+    """Doubt a total in which a value occurs more often than in the layer that it was copied from."""
+    if values.name not in source.columns:
+        return
+    here, there = (pd.Series(floats(v)).value_counts() for v in (values, parsed_numbers(source[values.name])))
+    if (here.sub(there, fill_value=0).drop(0, errors="ignore") > 0).any():
+        message = tr(
+            "Values of {field} from {layer} were copied to several rows, and the total counts every copy.",
+            field=values.name,
+            layer=name_of(source),
+        )
+        doubt("rows_multiplied", message)
 
 
 def check_whole_counts(values: np.ndarray, inside: np.ndarray) -> None:
@@ -21,11 +45,14 @@ def check_whole_counts(values: np.ndarray, inside: np.ndarray) -> None:
     partly = (inside < 1 - SLIVER) & (values > 0)
     excess = (values * (1 - inside))[partly].sum()
     if partly.any():
-        message = tr(
-            "{count} features that lie only partly in the area are counted whole. Their parts outside it make up "
+        message = trn(
+            "{count} feature that lies only partly in the area is counted whole. Its part outside makes up "
             "about {share:.0%} of the total.",
-            count=int(partly.sum()), share=excess / values.sum(),
-        )  # fmt: skip
+            "{count} features that lie only partly in the area are counted whole. Their parts outside it make "
+            "up about {share:.0%} of the total.",
+            int(partly.sum()),
+            share=excess / values.sum(),
+        )
         if excess > SLIVER * values.sum():
             advice = "The total counts partly covered features whole. Use area_weighted_sum, or clip and then measure."
             doubt("partly_covered", message, advice)

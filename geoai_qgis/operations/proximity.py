@@ -24,7 +24,7 @@ from geoai_qgis.operations.shapes import Args, Shapes, both_fields, plus, unchan
 from geoai_qgis.operations.threads import over_chunks, threaded
 from geoai_qgis.operations.units import LENGTHS, metres, split_distance
 from geoai_qgis.protocol.errors import GeoAIError
-from geoai_qgis.protocol.text import mark, tr
+from geoai_qgis.protocol.text import mark, tr, trn
 
 #: With this many segments to a quarter circle, a disc lacks 0.16 % of its area.
 QUARTER_SEGMENTS = 16
@@ -46,7 +46,14 @@ def _buffer_gives(shapes: Shapes, args: Args) -> Shape:
 def buffer(layer: gpd.GeoDataFrame, distance: str) -> gpd.GeoDataFrame:
     [shapes] = buffers_of(layer, [metres(distance)])
     if gone := int((present(stored_geometries(layer)) & ~present(shapes)).sum()):
-        note("vanished", tr("{count} features are too narrow for this buffer and have no geometry now.", count=gone))
+        note(
+            "vanished",
+            trn(
+                "{count} feature is too narrow for this buffer and has no geometry now.",
+                "{count} features are too narrow for this buffer and have no geometry now.",
+                gone,
+            ),
+        )
     return with_geometries(layer, shapes)
 
 
@@ -163,7 +170,14 @@ def flat_nearest(ours: np.ndarray, theirs: np.ndarray, twins: np.ndarray) -> tup
         return int((np.bincount(left) > 1).sum())
 
     if tied := sum(over_chunks(search, len(ours))):
-        note("ties", tr("{count} features have several equally near; the first of those was taken.", count=tied))
+        note(
+            "ties",
+            trn(
+                "{count} feature has several equally near; the first of those was taken.",
+                "{count} features have several equally near; the first of those was taken.",
+                tied,
+            ),
+        )
     if exclusive:  # that also passed over other features in the very same place
         left, right = meeting(ours, theirs)
         left, right = left[twins[left] != right], right[twins[left] != right]

@@ -23,7 +23,7 @@ from geoai_qgis.operations.shapes import Args, Shapes, becomes, fresh_names, unc
 from geoai_qgis.operations.threads import threaded
 from geoai_qgis.operations.units import metres
 from geoai_qgis.protocol.errors import GeoAIError
-from geoai_qgis.protocol.text import mark, tr
+from geoai_qgis.protocol.text import mark, tr, trn
 
 SCOPE = Parameter("around", "choice", required=False, choices=("each", "all"))
 
@@ -89,7 +89,14 @@ def outlined(layer: gpd.GeoDataFrame, outline: Callable[..., np.ndarray], around
             if shape.bounds[2] - shape.bounds[0] < 180 and shape.area > 0:
                 outlines[position] = folded_into_world(shape)
     if flat := int((present(outlines) & (shapely.area(outlines) == 0)).sum()):
-        note("flat", tr("{count} outlines have no area, since their points are in line.", count=flat))
+        note(
+            "flat",
+            trn(
+                "{count} outline has no area, since its points are in line.",
+                "{count} outlines have no area, since their points are in line.",
+                flat,
+            ),
+        )
     return (
         with_geometries(layer, outlines) if each else new_layer(pd.DataFrame(index=range(len(shapes))), outlines, layer)
     )
@@ -141,7 +148,14 @@ def repair(layer: gpd.GeoDataFrame) -> gpd.GeoDataFrame:
     if len(broken := lines[~shapely.is_valid(shapes[lines])]):
         shapes = shapes.copy()
         shapes[broken] = shapely.make_valid(shapes[broken], method="structure", keep_collapsed=False)
-        note("repaired", tr("{count} lines had parts of no length, which were removed.", count=len(broken)))
+        note(
+            "repaired",
+            trn(
+                "{count} line had parts of no length, which were removed.",
+                "{count} lines had parts of no length, which were removed.",
+                len(broken),
+            ),
+        )
     return with_geometries(layer, shapes)
 
 
@@ -177,7 +191,14 @@ def points(layer: pd.DataFrame, x: str, y: str, crs: str = LONLAT) -> gpd.GeoDat
     if CRS.from_user_input(crs).is_geographic and ((np.abs(east) > 360) | (np.abs(north) > 90)).any():
         raise GeoAIError(tr("{x} and {y} are not longitude and latitude. Swap them, or name their CRS.", x=x, y=y))
     if blank := int((~known).sum()):
-        note("no_geometry", tr("{count} rows have no coordinates, and so no geometry.", count=blank))
+        note(
+            "no_geometry",
+            trn(
+                "{count} row has no coordinates, and so no geometry.",
+                "{count} rows have no coordinates, and so no geometry.",
+                blank,
+            ),
+        )
     table = attributes(layer)
     table = table.rename(columns={"geometry": fresh_names(["geometry"], table.columns)[0]})
     return gpd.GeoDataFrame(table, geometry=np.where(known, shapely.points(east, north), None), crs=crs)

@@ -25,7 +25,7 @@ from geoai_qgis.operations.pairs import SLIVER, marked, meeting, shares
 from geoai_qgis.operations.planes import comparable
 from geoai_qgis.operations.registry import operation
 from geoai_qgis.operations.shapes import unchanged
-from geoai_qgis.protocol.text import mark, tr
+from geoai_qgis.protocol.text import mark, tr, trn
 
 
 @operation(
@@ -67,7 +67,14 @@ def lying_inside(parts: np.ndarray, zones: np.ndarray) -> tuple[np.ndarray, np.n
     share = shares(parts, zones, part, zone)
     inside = share >= 1 - SLIVER
     if count := int((inside & (share < 1 - 1e-9)).sum()):
-        note("slivers", tr("{count} polygons count as inside although up to 1 % of them sticks out.", count=count))
+        note(
+            "slivers",
+            trn(
+                "{count} polygon counts as inside although up to 1 % of it sticks out.",
+                "{count} polygons count as inside although up to 1 % of them sticks out.",
+                count,
+            ),
+        )
     return part[inside], zone[inside]
 
 
@@ -83,10 +90,25 @@ def top(layer: pd.DataFrame, field: str, order: str = "largest", count: int | No
     ranked = values.sort_values(ascending=order == "smallest", kind="stable", na_position="last")
     if count:
         if blank := int(ranked.isna().sum()):
-            note("nulls", tr("{count} rows with no {field} were left out.", count=blank, field=field))
+            note(
+                "nulls",
+                trn(
+                    "{count} row with no {field} was left out.",
+                    "{count} rows with no {field} were left out.",
+                    blank,
+                    field=field,
+                ),
+            )
         ranked = ranked.dropna()
         if len(ranked) > count and (tied := int((ranked.iloc[count:] == ranked.iloc[count - 1]).sum())):
-            note("ties", tr("{count} more rows tie for the last place; the earlier rows were kept.", count=tied))
+            note(
+                "ties",
+                trn(
+                    "{count} more row ties for the last place; the earlier rows were kept.",
+                    "{count} more rows tie for the last place; the earlier rows were kept.",
+                    tied,
+                ),
+            )
         ranked = ranked.iloc[:count]
     return layer.iloc[ranked.index]
 

@@ -17,6 +17,10 @@ def tr(text, /, **values):
     return text.format(**values)
 
 
+def trn(one, many, number, /, **values):
+    return (one if number == 1 else many).format(**{"count": number, **values})
+
+
 def note(code, message):
     logging.getLogger("geoai").info(message)
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from typing import Any
 
-import geopandas as gpd
 import numpy as np
 import pandas as pd
 
@@ -20,19 +19,16 @@ from geoai_qgis.operations.columns import (
     with_field,
 )
 from geoai_qgis.operations.definition import NUMERIC, ROWS, Parameter, Shape, choice
-from geoai_qgis.operations.partial import check_cut_total
+from geoai_qgis.operations.partial import Sources, check_total
 from geoai_qgis.operations.registry import operation
 from geoai_qgis.operations.shapes import Args, Shapes, plus
 from geoai_qgis.protocol.errors import GeoAIError
 from geoai_qgis.protocol.layers import FieldType
-from geoai_qgis.protocol.text import mark, tr
+from geoai_qgis.protocol.text import mark, tr, trn
 
 STATISTICS = ("count", "sum", "mean", "min", "max", "median")
 STATISTIC = choice("statistic", *STATISTICS)
 MEASURED = Parameter("field", "field", required=False)
-#: The features that a field's values belong to and, if the rows are whole ones, the polygons that picked them.
-#: The compiler fills this in.
-Cut = tuple[gpd.GeoDataFrame, ...] | None
 
 
 def statistic_name(statistic: str, field: str | None) -> str:
@@ -56,15 +52,25 @@ def measured_values(layer: pd.DataFrame, statistic: str, field: str | None, rows
     values = column(layer, field).iloc[rows].reset_index(drop=True)
     blank = blanks(values)
     if blank.any():
-        note("nulls", tr("{count} rows with no {field} were left out.", count=int(blank.sum()), field=field))
+        note(
+            "nulls",
+            trn(
+                "{count} row with no {field} was left out.",
+                "{count} rows with no {field} were left out.",
+                int(blank.sum()),
+                field=field,
+            ),
+        )
     if statistic == "count":
         return pd.Series(np.where(blank, np.nan, 1))
     values = numbers(values)
     if markers := count_markers(values):
-        message = tr(
+        message = trn(
+            "{count} value of {field} looks like a marker for missing data, such as -9999, and was counted.",
             "{count} values of {field} look like a marker for missing data, such as -9999, and were counted.",
-            count=markers, field=field,
-        )  # fmt: skip
+            markers,
+            field=field,
+        )
         doubt("missing_marker", message)
     return values
 
@@ -81,10 +87,11 @@ def _summarize_gives(shapes: Shapes, args: Args) -> Shape:
     example="What is the average assessed value?",
     gives=_summarize_gives,
 )  # fmt: skip
-def summarize(layer: pd.DataFrame, statistic: str = "count", field: str | None = None, cut: Cut = None) -> Any:
+def summarize(
+    layer: pd.DataFrame, statistic: str = "count", field: str | None = None, cut: Sources = (), copied: Sources = ()
+) -> Any:
     values = measured_values(layer, statistic, field)
-    if cut:
-        check_cut_total(layer, values, *cut)
+    check_total(layer, values, cut, copied)
     result = values.agg(statistic)
     if pd.isna(result) or (statistic == "sum" and len(values) and values.isna().all()):
         doubt("no_values", tr("There are no values of {field} to work with.", field=field))
@@ -105,13 +112,25 @@ def _group_gives(shapes: Shapes, args: Args) -> Shape:
     gives=_group_gives,
 )  # fmt: skip
 def group(
-    layer: pd.DataFrame, by: str, statistic: str = "count", field: str | None = None, cut: Cut = None
+    layer: pd.DataFrame,
+    by: str,
+    statistic: str = "count",
+    field: str | None = None,
+    cut: Sources = (),
+    copied: Sources = (),
 ) -> pd.DataFrame:
     keys, values = column(layer, by), measured_values(layer, statistic, field)
-    if cut:
-        check_cut_total(layer, values, *cut)
+    check_total(layer, values, cut, copied)
     if blank := int(keys.isna().sum()):
-        note("null_keys", tr("{count} rows with no {field} form a group of their own.", count=blank, field=by))
+        note(
+            "null_keys",
+            trn(
+                "{count} row with no {field} forms a group of its own.",
+                "{count} rows with no {field} form a group of their own.",
+                blank,
+                field=by,
+            ),
+        )
     codes, distinct = pd.factorize(keys, use_na_sentinel=False)
     groups = values.groupby(codes)
     results = groups.sum(min_count=1) if statistic == "sum" else groups.agg(statistic)

@@ -17,7 +17,7 @@ from geoai_qgis.operations.registry import operation
 from geoai_qgis.operations.shapes import becomes
 from geoai_qgis.operations.units import metres
 from geoai_qgis.protocol.errors import GeoAIError
-from geoai_qgis.protocol.text import mark, tr
+from geoai_qgis.protocol.text import mark, tr, trn
 
 MOST_CELLS = 5_000_000
 
@@ -54,7 +54,14 @@ def voronoi(layer: gpd.GeoDataFrame) -> gpd.GeoDataFrame:
         cells[known] = shapely.intersection(shapely.make_valid(shapely.get_parts(diagram)), frame)[site]
         note("rule", tr("The polygons end a tenth of the layer's extent beyond the outermost points."))
     if shared := int(known.sum()) - len(sites):
-        note("ties", tr("{count} points lie on another point and share its polygon.", count=shared))
+        note(
+            "ties",
+            trn(
+                "{count} point lies on another point and shares its polygon.",
+                "{count} points lie on another point and share its polygon.",
+                shared,
+            ),
+        )
     return with_geometries(layer, projected(cells, plane.crs, layer.crs))
 
 

@@ -17,7 +17,7 @@ from geoai_qgis.operations.planes import comparable, in_plane, plane_between
 from geoai_qgis.operations.registry import operation
 from geoai_qgis.operations.shapes import Args, Shapes, plus
 from geoai_qgis.operations.statistics import STATISTICS, measured_values, statistic_field, statistic_name
-from geoai_qgis.protocol.text import mark, tr
+from geoai_qgis.protocol.text import mark, tr, trn
 
 RULE = Parameter("rule", "choice", required=False, choices=("centre", "overlap"))
 AMOUNT = Parameter("field", "field", of="other", types=NUMERIC)
@@ -39,9 +39,25 @@ def members(zones: np.ndarray, parts: np.ndarray, rule: str | None, name: str) -
         zone, part = zone[real], part[real]
         note("rule", tr("Each feature of {layer} belongs to every polygon that it enters, slivers aside.", layer=name))
     if outside := int((present(parts) & ~marked(len(parts), part)).sum()):
-        note("outside", tr("{count} features of {layer} are in none of the polygons.", count=outside, layer=name))
+        note(
+            "outside",
+            trn(
+                "{count} feature of {layer} is in none of the polygons.",
+                "{count} features of {layer} are in none of the polygons.",
+                outside,
+                layer=name,
+            ),
+        )
     if shared := int((np.bincount(part) > 1).sum()):
-        note("shared", tr("{count} features of {layer} count in more than one polygon.", count=shared, layer=name))
+        note(
+            "shared",
+            trn(
+                "{count} feature of {layer} counts in more than one polygon.",
+                "{count} features of {layer} count in more than one polygon.",
+                shared,
+                layer=name,
+            ),
+        )
     return zone, part
 
 

@@ -9,6 +9,9 @@ from string import Formatter
 
 from geoai_qgis.protocol.home import resource_folder
 
+#: gettext forgets the English plural as it loads, so a compiled catalogue also has it under this context.
+ENGLISH_PLURAL = "English plural"
+
 _translations: gettext.NullTranslations = gettext.NullTranslations()
 _language = "en"
 
@@ -31,17 +34,25 @@ def tr(text: str, /, **values: object) -> str:
     return translated.format(**values) if values else translated
 
 
+def trn(one: str, many: str, number: int, /, **values: object) -> str:
+    """As `tr`, in the form that suits `number`, which also fills `{count}` unless a value of that name is given."""
+    return _translations.ngettext(one, many, number).format(**{"count": number, **values})
+
+
 def in_english(message: str) -> str:
-    """What `tr` would have made of `message` with no catalogue: a model is told of a fault in English."""
+    """What `tr` or `trn` would have made of `message` with no catalogue: a model is told of a fault in English."""
     catalogue = getattr(_translations, "_catalog", {})
     # The longest first, since a text that is little more than placeholders fits almost any message.
-    for text, translated in sorted(catalogue.items(), key=lambda entry: -len(entry[1])):
-        parts = list(Formatter().parse(translated)) if isinstance(text, str) and text else []
+    for key, translated in sorted(catalogue.items(), key=lambda entry: -len(entry[1])):
+        text, form = (key, None) if isinstance(key, str) else key
+        parts = list(Formatter().parse(translated)) if text and not text.startswith(ENGLISH_PLURAL) else []
         if not parts or not all(words in message for words, *_ in parts):
             continue
         pattern = "".join(re.escape(words) + ("(.*)" if name else "") for words, name, *_ in parts)
         if found := re.fullmatch(pattern, message, re.DOTALL):
             values = dict(zip((name for _, name, *_ in parts if name), found.groups()))
+            if form or (form == 0 and values.get("count") == "0"):  # in French, zero is singular
+                text = _translations.pgettext(ENGLISH_PLURAL, text)
             return "".join(words + values.get(name or "", "") for words, name, *_ in Formatter().parse(text))
     return message
 

@@ -6,7 +6,7 @@ from geoai_qgis.engine.conversation import Conversation
 from geoai_qgis.engine.ground import ground
 from geoai_qgis.engine.layers import from_frames
 from geoai_qgis.protocol.layers import Project
-from geoai_qgis.protocol.text import tr
+from geoai_qgis.protocol.text import in_english, tr, trn
 from tests.support import village
 from tests.support.valley import VALLEY
 
@@ -34,7 +34,29 @@ def test_a_worker_that_spoke_english_gives_its_steps_and_findings_in_french(spea
     french = conversation.ask("Plutôt à moins de 300 m")
     assert french.status == "ok"
     assert [step.text for step in french.steps] == ["Garder schools à moins de 300 m de roads"]
-    assert any("de schools n’ont pas de géométrie" in finding.message for finding in french.findings)
+    assert any("1 entité de schools n’a pas de géométrie" in finding.message for finding in french.findings)
+
+
+@pytest.mark.parametrize(
+    ("language", "count", "expected"),
+    [
+        ("en", 1, "1 row with no pupils was left out."),
+        ("en", 2, "2 rows with no pupils were left out."),
+        ("fr", 0, "0 ligne sans pupils a été ignorée."),
+        ("fr", 1, "1 ligne sans pupils a été ignorée."),
+        ("fr", 2, "2 lignes sans pupils ont été ignorées."),
+        ("de", 1, "1 Zeile ohne pupils wurde ausgelassen."),
+        ("de", 2, "2 Zeilen ohne pupils wurden ausgelassen."),
+        ("es", 1, "Se omitió 1 fila sin pupils."),
+        ("es", 1_000_000, "Se omitieron 1000000 filas sin pupils."),
+    ],
+)
+def test_a_message_agrees_with_its_count_and_goes_back_into_english(speak, language, count, expected):
+    speak(language)
+    texts = "{count} row with no {field} was left out.", "{count} rows with no {field} were left out."
+    assert trn(*texts, count, field="pupils") == expected
+    english = "1 row with no pupils was" if count == 1 else f"{count} rows with no pupils were"
+    assert in_english(expected) == f"{english} left out."
 
 
 @pytest.mark.parametrize("language", ["fr", "de", "es"])

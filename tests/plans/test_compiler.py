@@ -14,7 +14,7 @@ from geoai_qgis.protocol.errors import GeoAIError
 from geoai_qgis.protocol.layers import Needs
 from geoai_qgis.protocol.plans import Condition
 from geoai_qgis.protocol.settings import Settings
-from tests.support.frames import compiled, run, step, where
+from tests.support.frames import compiled, profiles_of, run, site, step, where
 
 OAKS = step("filter", "trees", "oaks", where=where("species", "=", "Oak"))
 BY_PATHS = step("near", "oaks", "by_paths", other="paths", distance="15 m")
@@ -116,6 +116,38 @@ def test_a_total_of_what_was_measured_after_clipping_is_not_doubted(frames, prof
     total, account = run(compiled(profiles, *steps, step("summarize", "b", statistic="sum", field="area_ha")), frames)
     assert total == pytest.approx(1.1, rel=0.002)
     assert not [finding for finding in account.findings if finding.severity == "doubt"]
+
+
+def test_a_chart_of_totals_is_checked_as_a_table_is(frames, profiles):
+    steps = step("clip", "blocks", "a", other="park"), step("bar_chart", "a", by="block", field="people")
+    assert "partly_covered" in [finding.code for finding in run(compiled(profiles, *steps), frames)[1].findings]
+
+
+@pytest.mark.parametrize(
+    ("steps", "field", "doubted"),
+    [
+        ([step("spatial_join", "trees", "a", other="blocks")], "people", True),
+        ([step("nearest", "trees", "a", other="blocks")], "people", True),
+        ([step("spatial_join", "blocks", "a", other="trees", matches="every")], "people", True),
+        (
+            [
+                step("spatial_join", "trees", "b", other="blocks"),
+                step("join", "b", "a", other="survey", key="block", other_key="block"),
+            ],
+            "score",
+            True,
+        ),
+        ([step("explode", "islands", "a")], "people", True),
+        ([step("explode", "islands", "b"), step("measure", "b", "a", unit="ha")], "area_ha", False),
+        ([step("explode", "blocks", "a")], "people", False),
+        ([step("spatial_join", "trees", "a", other="blocks")], "height", False),
+        ([step("join", "blocks", "a", other="survey", key="block", other_key="block")], "score", False),
+    ],
+)
+def test_a_total_that_counts_a_value_twice_is_doubted(steps, field, doubted, frames):
+    frames = frames | {"islands": site("MULTIPOLYGON (((0 0, 9 0, 9 9, 0 0)), ((20 0, 29 0, 29 9, 20 0)))", people=[7])}
+    _, account = run(compiled(profiles_of(frames), *steps, total_of(field)), frames)
+    assert ("rows_multiplied" in [finding.code for finding in account.findings]) == doubted
 
 
 def actions(profiles, *steps):

@@ -13,7 +13,7 @@ from geoai_qgis.engine.evaluation.scores import GROUPS, VERDICTS, Totals
 from geoai_qgis.protocol.codec import encode
 from geoai_qgis.protocol.errors import GeoAIError
 from geoai_qgis.protocol.home import home, resource_folder
-from geoai_qgis.protocol.text import language, tr
+from geoai_qgis.protocol.text import language, tr, trn
 
 
 def as_json(evaluation: Evaluation) -> str:
@@ -67,8 +67,10 @@ def write_report(evaluation: Evaluation, path: Path) -> None:
 
 
 def _title(evaluation: Evaluation) -> str:
-    return tr(
+    return trn(
+        "{model} on {suite}, {done} of {planned} case ({hardware})",
         "{model} on {suite}, {done} of {planned} cases ({hardware})",
+        evaluation.planned,
         model=evaluation.model,
         suite=evaluation.suite,
         done=len(evaluation.cases),

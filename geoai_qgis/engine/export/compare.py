@@ -11,7 +11,7 @@ import geopandas as gpd
 import pandas as pd
 
 from geoai_qgis.protocol.answers import Output
-from geoai_qgis.protocol.text import tr
+from geoai_qgis.protocol.text import tr, trn
 
 
 def first_difference(expected: Sequence[Output], actual: Sequence[Output]) -> str:
@@ -38,7 +38,14 @@ def _table_difference(before: Output, after: Output) -> str:
         return tr("The file of {name} is gone, so there is nothing to compare with.", name=before.name)
     then, now = (gpd.read_file(output.path, use_arrow=True) for output in (before, after))
     if len(then) != len(now):
-        return tr("{name} has {now} rows, and had {then}.", name=before.name, now=len(now), then=len(then))
+        return trn(
+            "{name} has {now} row, and had {then}.",
+            "{name} has {now} rows, and had {then}.",
+            len(now),
+            name=before.name,
+            now=len(now),
+            then=len(then),
+        )
     for column in then.columns:
         if column not in now.columns or not _same_column(then[column], now[column]):
             return tr("{name} differs in “{field}”.", name=before.name, field=column)

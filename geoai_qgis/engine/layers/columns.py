@@ -14,7 +14,7 @@ from geoai_qgis.engine.layers import wkb
 from geoai_qgis.engine.layers.reader import GEOMETRY, Rows
 from geoai_qgis.protocol.answers import Finding
 from geoai_qgis.protocol.layers import GEOMETRY_FIELD, ID_COLUMN, FieldType
-from geoai_qgis.protocol.text import tr
+from geoai_qgis.protocol.text import tr, trn
 
 #: pandas has no date type that compares and filters well, so a date is a timestamp in seconds, and a datetime is finer.
 DATE = pa.timestamp("s")
@@ -84,7 +84,12 @@ def assemble(
     if shapes is not None:
         shapes, curves = wkb.straightened(shapes)
         if curves:
-            message = tr("Curves in {count} features of {layer} were made into segments.", count=curves, layer=title)
+            message = trn(
+                "Curves in {count} feature of {layer} were made into segments.",
+                "Curves in {count} features of {layer} were made into segments.",
+                curves,
+                layer=title,
+            )
             notes.append(Finding("curves_segmented", "note", message))
         if (wkb.codes(shapes) >= 2000).any():
             message = tr("{layer} has M values. Steps that make new geometries do not keep them.", layer=title)

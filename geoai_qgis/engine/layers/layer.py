@@ -168,7 +168,7 @@ class Layer:
             notes.append(Finding("narrowed", "note", message))
         if conversion.where and conversion.rows < profile.count:
             message = tr(
-                "{layer} has {count} features. Only the {read} that could pass the filter were read.",
+                "Only the features of {layer} that could pass the filter were read: {read} of {count}.",
                 layer=self.title,
                 count=profile.count,
                 read=conversion.rows,

@@ -49,7 +49,7 @@ _MESSAGES: dict[Kind, str] = {
     "credit": mark("The account at {where} is out of credit or quota. Top it up, or choose another model."),
     "server": mark("The server at {where} has a fault. Try again later, or choose another model."),
     "stall": mark(
-        "{where} timed out: it sent nothing for {seconds:g} seconds. Try again, or raise the model's timeout in the "
+        "{where} timed out: it sent nothing for {seconds:g} s. Try again, or raise the model's timeout in the "
         "GeoAI Chat options."
     ),
     "cut_off": mark(

@@ -11,17 +11,14 @@ from geoai_qgis.engine.layers.profile import Profile
 from geoai_qgis.engine.plans.actions import output_names, subjects
 from geoai_qgis.engine.plans.constants import Constants
 from geoai_qgis.engine.plans.names import input_name, literal
-from geoai_qgis.engine.plans.validator import Checked, check_steps
+from geoai_qgis.engine.plans.totals import sources_of_total
+from geoai_qgis.engine.plans.validator import check_steps
 from geoai_qgis.operations.definition import IMPORT, Catalogue, Operation
 from geoai_qgis.operations.wording import step_text
 from geoai_qgis.protocol.answers import Input, Program
 from geoai_qgis.protocol.plans import Plan
 
 _LINE_LENGTH = 100
-#: These keep whole features by where they lie, or cut them, and leave their fields as they were.
-_PICKING = ("by_location", "spatial_join")
-_CUTTING = ("clip", "erase", "intersect", "union", "symmetric_difference")
-_KEEP_ROWS = ("filter", "top", "copy", "join", "calculate", "measure", "rename_field", "drop_fields", "reproject")
 
 
 def compile_plan(plan: Plan, profiles: Sequence[Profile], catalogue: Catalogue) -> Program:
@@ -45,8 +42,8 @@ def compile_plan(plan: Plan, profiles: Sequence[Profile], catalogue: Catalogue) 
             body.append(f"# On the map: {step.op}({layers[0]})")
             continue
         arguments = [*layers, *constants.keywords(checked)]
-        if cut := _cut(checked, steps):
-            arguments.append(f"cut=({', '.join(map(variable, cut))}{',' * (len(cut) == 1)})")
+        for keyword, names in sources_of_total(checked, steps).items():
+            arguments.append(f"{keyword}=({', '.join(map(variable, names))}{',' * (len(names) == 1)})")
         call = f"{'' if operation.code else 'ops.'}{step.op}({', '.join(arguments)})"
         body.append(call if checked.result.shape.kind == "file" else f"{step.name} = {call}")
     files = [checked.step.name for checked in steps if checked.result.shape.kind == "file"]
@@ -71,30 +68,6 @@ def _returned(names: Sequence[str]) -> str:
     if len(names) > 1:
         return "{" + ", ".join(f"{literal(name)}: {name}" for name in names) + "}"
     return names[0] if names else "None"
-
-
-def _cut(checked: Checked, steps: Sequence[Checked]) -> tuple[str, ...]:
-    """For a total over lines or polygons that were picked or cut: the layers by which the run can check it."""
-    if checked.step.op not in ("summarize", "group") or checked.step.args["statistic"] != "sum":
-        return ()
-    by_name = {earlier.step.name: earlier for earlier in steps}
-    layer, field = checked.layers["layer"], checked.step.args["field"]
-    made = False  # whether the field was measured or calculated after the cut, and so may allow for it
-    while (source := by_name.get(layer.name)) and (source.step.op in _KEEP_ROWS or source.operation.acts_on_map):
-        made |= source.step.op in ("measure", "calculate") and source.result.shape.fields[-1][0] == field
-        if source.step.op == "rename_field" and source.step.args["to"] == field:
-            field = source.step.args["field"]
-        layer = source.layers["layer"]
-    if source is None or source.result.shape.geometry not in ("line", "polygon"):
-        return ()
-    if source.step.op in _PICKING and source.step.args.get("relation") not in ("disjoint", "touches", "contains"):
-        first, other = source.layers.values()
-        return (first.name, other.name) if other.shape.geometry == "polygon" else ()
-    if source.step.op in _CUTTING and not made:
-        first, other = source.layers.values()
-        owner = other if field in dict(source.result.shape.fields[len(first.shape.fields) :]) else first
-        return (owner.name,) if owner.shape.geometry == source.result.shape.geometry else ()
-    return ()
 
 
 def _inlined(operation: Operation) -> str:

@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from geoai_qgis.engine.layers.profile import Profile
+from geoai_qgis.engine.plans.totals import SOURCES
 from geoai_qgis.operations.definition import IMPORT
 from geoai_qgis.operations.grammar import fields_in, parse_expression
 from geoai_qgis.operations.periods import period
@@ -70,8 +71,8 @@ def _steps_of(code: str, constants: Mapping[str, Any]) -> tuple[list[Step], set[
         layers = [p.name for p in BUILT_IN[call.func.attr].parameters if p.kind == "layer"]
         args = dict(zip(layers, (node.id for node in call.args), strict=True))
         for keyword in call.keywords:
-            if keyword.arg == "cut":
-                args["cut"] = [node.id for node in keyword.value.elts]
+            if keyword.arg in SOURCES:
+                args.setdefault("sources", []).extend(node.id for node in keyword.value.elts)
             else:
                 args[keyword.arg] = value(keyword.value)
         steps.append(Step(call.func.attr, args, name))
@@ -115,7 +116,9 @@ def _named(step: Step, role: str) -> set[str]:
 def _where(name: str, steps: Sequence[Step], outputs: set[str]) -> tuple[Condition, ...]:
     """The conditions of a filter that is all that reads the layer."""
     readers = [
-        step for step in steps if name in (step.args.get("layer"), step.args.get("other"), *step.args.get("cut", ()))
+        step
+        for step in steps
+        if name in (step.args.get("layer"), step.args.get("other"), *step.args.get("sources", ()))
     ]
     if name in outputs or len(readers) != 1 or readers[0].op != "filter":
         return ()

@@ -116,7 +116,7 @@ class _Run:
         now = time.monotonic()
         if now > self._deadline:
             message = tr(
-                "The run took longer than its time limit of {seconds} seconds. "
+                "The run took longer than its time limit of {seconds} s. "
                 "Work on a selection or a filtered layer, or raise the limit in GeoAI's options.",
                 seconds=f"{self._job.limits.seconds:g}",
             )

@@ -16,7 +16,7 @@ from geoai_qgis.protocol.commands.chat import AddExample, Ask, ClearCache, Ready
 from geoai_qgis.protocol.errors import GeoAIError
 from geoai_qgis.protocol.host import Host
 from geoai_qgis.protocol.settings import ModelProfile
-from geoai_qgis.protocol.text import tr
+from geoai_qgis.protocol.text import tr, trn
 
 
 def ask(command: Ask, host: Host) -> Answer:
@@ -34,7 +34,13 @@ def ask(command: Ask, host: Host) -> Answer:
 def rerun(command: Run, host: Host) -> Answer:
     program = command.program
     if len(command.layers) != len(program.inputs):
-        raise GeoAIError(tr("The code needs {count} layers. Choose one for each input.", count=len(program.inputs)))
+        raise GeoAIError(
+            trn(
+                "The code needs {count} layer. Choose it for the input.",
+                "The code needs {count} layers. Choose one for each input.",
+                len(program.inputs),
+            )
+        )
     # Under the names that the program knows, whatever the layers are called today.
     layers = from_specs(command.layers)
     for layer, source in zip(layers, program.inputs, strict=True):

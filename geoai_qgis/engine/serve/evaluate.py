@@ -8,7 +8,7 @@ from geoai_qgis.engine.evaluation.suite import load_suite
 from geoai_qgis.protocol.answers import Exchange
 from geoai_qgis.protocol.commands.evaluate import EvaluateModel, ModelScore
 from geoai_qgis.protocol.host import Host, Progress, Proposal
-from geoai_qgis.protocol.text import tr
+from geoai_qgis.protocol.text import trn
 
 
 class _Unattended(Host):
@@ -34,7 +34,9 @@ def evaluate_model(command: EvaluateModel, host: Host) -> ModelScore:
     total = len(suite.cases)
 
     def announce(done: int) -> None:
-        text = tr("Answered {done} of {total} requests", done=done, total=total)
+        text = trn(
+            "Answered {done} of {total} request", "Answered {done} of {total} requests", total, done=done, total=total
+        )
         host.progress(Progress("model", text, done / total))
 
     announce(0)

@@ -28,7 +28,7 @@ from geoai_qgis.protocol.commands.operations import (
 from geoai_qgis.protocol.errors import GeoAIError
 from geoai_qgis.protocol.host import Host
 from geoai_qgis.protocol.plans import Plan, Step
-from geoai_qgis.protocol.text import tr
+from geoai_qgis.protocol.text import tr, trn
 
 
 def save(command: SaveOperation, host: Host) -> OwnOperations:
@@ -52,7 +52,13 @@ def try_out(command: TryOperation, host: Host) -> Answer:
     check_imports(ast.parse(operation.code), command.settings.libraries)
     wanted = [parameter.name for parameter in operation.parameters if parameter.kind == "layer"]
     if len(wanted) != len(command.layers):
-        raise GeoAIError(tr("The code needs {count} layers. Choose one for each input.", count=len(wanted)))
+        raise GeoAIError(
+            trn(
+                "The code needs {count} layer. Choose it for the input.",
+                "The code needs {count} layers. Choose one for each input.",
+                len(wanted),
+            )
+        )
     layers = from_specs(command.layers)
     args = command.values | {name: layer.name for name, layer in zip(wanted, layers, strict=True)}
     profiles = [layer.profile(host) for layer in layers]

@@ -20,7 +20,7 @@ from geoai_qgis.plugin.gui.table_view import TableView
 from geoai_qgis.plugin.gui.wording import number, value_text
 from geoai_qgis.protocol.answers import Output
 from geoai_qgis.protocol.errors import GeoAIError
-from geoai_qgis.protocol.text import tr
+from geoai_qgis.protocol.text import tr, trn
 
 # A project file can name any path, and "opening" a program would run it.
 _SUFFIXES = {"layer": ".gpkg", "table": ".csv", "figure": ".png", "map": ".html"}
@@ -82,7 +82,7 @@ class OutputView(QWidget):
     def _layer(self) -> None:
         output, turn = self.output, self._turn
         count = output.rows or 0
-        size = tr("1 feature") if count == 1 else tr("{count} features", count=number(count))
+        size = trn("{count} feature", "{count} features", count, count=number(count))
         zoom = ("mActionZoomToLayer", tr("Zoom to Layer"), lambda: self._results.zoom_to(turn, output))
         self._heading(layer_icon(output.geometry), f"{self._title} · {size}", *([] if turn.replaced else [zoom]))
         if output.origin and not turn.replaced:

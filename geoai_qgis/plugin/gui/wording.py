@@ -9,7 +9,7 @@ from typing import Any, Optional
 from qgis.PyQt.QtCore import QLocale
 
 from geoai_qgis.protocol.answers import Answer, Exchange, StepAccount
-from geoai_qgis.protocol.text import tr
+from geoai_qgis.protocol.text import tr, trn
 
 
 def number(value: float) -> str:
@@ -52,9 +52,10 @@ def cost(dollars: Optional[float]) -> str:
 def usage(calls: Sequence[Exchange]) -> str:
     if not calls:
         return ""
+    tokens = sum(call.tokens_in + call.tokens_out for call in calls)
     parts = [
-        tr("1 call") if len(calls) == 1 else tr("{count} calls", count=len(calls)),
-        tr("{count} tokens", count=number(sum(call.tokens_in + call.tokens_out for call in calls))),
+        trn("{count} call", "{count} calls", len(calls)),
+        trn("{count} token", "{count} tokens", tokens, count=number(tokens)),
         tr("{seconds} s", seconds=number(round(sum(call.seconds for call in calls), 1))),
     ]
     if total := sum(call.cost or 0 for call in calls):

@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from geoai_qgis.protocol.text import tr
+from geoai_qgis.protocol.text import trn
 from geoai_qgis.worker.guards.patches import Patches, Site
 from geoai_qgis.worker.guards.scene import Scene
 
@@ -27,6 +27,10 @@ class Blanks:
         idle = [name for name in frame if name in with_blanks and name not in self._scene.source.words]
         blank = frame.isna()
         if lost := int((blank[idle].any(axis=1) & ~blank.drop(columns=idle).any(axis=1)).sum()):
-            message = tr("{count} rows are dropped for a blank in a field that is not needed.", count=lost)
+            message = trn(
+                "{count} row is dropped for a blank in a field that is not needed.",
+                "{count} rows are dropped for a blank in a field that is not needed.",
+                lost,
+            )
             advice = "dropna() drops a row for a blank in any field. Name the fields that matter with subset=."
             self._scene.log.doubt("rows_lost", site, message, advice)

@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from geoai_qgis.protocol.text import tr
+from geoai_qgis.protocol.text import trn
 from geoai_qgis.worker.guards.log import Log
 from geoai_qgis.worker.guards.patches import Site
 from geoai_qgis.worker.guards.source import word_of
@@ -82,8 +82,10 @@ class HiddenErrors:
 
     def conclude(self, log: Log) -> None:
         for attempt in (each for each in self._attempts if each.failures):
-            message = tr(
+            message = trn(
+                "The code hid an error in {count} of {tries} try: {error}",
                 "The code hid an error in {count} of {tries} tries: {error}",
+                attempt.tries,
                 count=attempt.failures,
                 tries=attempt.tries,
                 error=f"{attempt.kind}: {attempt.text}",

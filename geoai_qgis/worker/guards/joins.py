@@ -14,7 +14,7 @@ import pandas as pd
 from pandas.core.groupby import DataFrameGroupBy
 
 from geoai_qgis.operations.units import AREAS, LENGTHS
-from geoai_qgis.protocol.text import tr
+from geoai_qgis.protocol.text import tr, trn
 from geoai_qgis.worker.guards.ground import on_earth
 from geoai_qgis.worker.guards.merges import KeyPair, watch_merges
 from geoai_qgis.worker.guards.patches import Patches, Site
@@ -124,7 +124,11 @@ class Joins:
         sizes = [len(part) if isinstance(part, gpd.GeoDataFrame) else part for part in parts]
         for site, rows, lost in () if _DISTINCT_WANTED.search(self._scene.request) else self._thinned:
             if rows in [size for size in sizes if isinstance(size, int)]:
-                message = tr("Removing the join's copies also drops {count} different features.", count=lost)
+                message = trn(
+                    "Removing the join's copies also drops {count} different feature.",
+                    "Removing the join's copies also drops {count} different features.",
+                    lost,
+                )
                 advice = f"different features share these values, so drop_duplicates loses some. {_ONCE}"
                 self._scene.log.doubt("rows_lost", site, message, advice)
         if PAIRS_WANTED.search(self._scene.request):
@@ -135,7 +139,11 @@ class Joins:
             shown = any(_repeats(join, part) or _overcounts(join, part, fields) for part in parts)
             shown = shown or any(_overtotals(join, part, fields) for part in parts)
             if shown or _tallies(join, parts) or any(_oversizes(join, part, measures) for part in parts[:8]):
-                message = tr("The join repeats features, which adds {count} rows to the result.", count=join.extra)
+                message = trn(
+                    "The join repeats features, which adds {count} row to the result.",
+                    "The join repeats features, which adds {count} rows to the result.",
+                    join.extra,
+                )
                 advice = f"this join repeats rows of its left side, and they reach the result. {join.way_out}"
                 self._scene.log.doubt("rows_multiplied", join.site, message, advice)
 

@@ -12,7 +12,7 @@ import pandas as pd
 from pandas.api.types import is_bool_dtype, is_list_like, is_numeric_dtype, is_string_dtype
 from pandas.core.strings.accessor import StringMethods
 
-from geoai_qgis.protocol.text import tr
+from geoai_qgis.protocol.text import tr, trn
 from geoai_qgis.worker.guards.merges import KeyPair, watch_merges
 from geoai_qgis.worker.guards.patches import Patches, Site
 from geoai_qgis.worker.guards.scene import Scene
@@ -140,7 +140,12 @@ class Keys:
     def _dissolved(self, site: Site, frame: Any, by: Any = None, *_: Any, dropna: bool = True, **__: Any) -> None:
         names = _columns(frame, by)
         if dropna and (lost := int(frame[names].isna().any(axis=1).sum())):
-            message = tr("The dissolve drops {count} features with no {field}.", count=lost, field=", ".join(names))
+            message = trn(
+                "The dissolve drops {count} feature with no {field}.",
+                "The dissolve drops {count} features with no {field}.",
+                lost,
+                field=", ".join(names),
+            )
             advice = (
                 "dissolve drops the rows whose key is null. Pass dropna=False, or filter them out first if asked to."
             )
@@ -154,7 +159,12 @@ class Keys:
         for name in _columns(frame, by) if dropna and "dissolve" not in self._scene.source.words else ():
             blank = any(name in each and each[name].hasnans for each in self._scene.frames.values())
             if blank and (lost := int(frame[name].isna().sum())):
-                message = tr("{count} rows with no {field} are in no group.", count=lost, field=name)
+                message = trn(
+                    "{count} row with no {field} is in no group.",
+                    "{count} rows with no {field} are in no group.",
+                    lost,
+                    field=name,
+                )
                 self._scene.log.note("null_keys", message)
 
 

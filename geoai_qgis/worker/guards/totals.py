@@ -17,7 +17,7 @@ from pandas.core.groupby import GroupBy
 
 from geoai_qgis.operations.columns import count_markers
 from geoai_qgis.operations.pairs import SLIVER
-from geoai_qgis.protocol.text import tr
+from geoai_qgis.protocol.text import tr, trn
 from geoai_qgis.worker.guards.atlas import geometries, spread
 from geoai_qgis.worker.guards.cover import are_polygons, field_of, numbers_read, zones_over
 from geoai_qgis.worker.guards.patches import Patches, Site
@@ -115,7 +115,11 @@ class Totals:
             partly = (shares < 1 - SLIVER).to_numpy()
             if meeting.whole:
                 if (lost := int((~partly & ~counted).sum())) and (shares[~partly & ~counted] < 1 - 1e-9).all():
-                    message = tr("The total leaves out {count} polygons that only a sliver keeps outside.", count=lost)
+                    message = trn(
+                        "The total leaves out {count} polygon that only a sliver keeps outside.",
+                        "The total leaves out {count} polygons that only a sliver keeps outside.",
+                        lost,
+                    )
                     advice = f"'within' drops polygons that cross the boundary by a sliver. {_FAIR_RULES}"
                     self._scene.log.doubt("partly_covered", site, message, advice)
                     return True
@@ -144,10 +148,20 @@ class Totals:
     def _count_blanks(self, site: Site, values: pd.Series) -> None:
         fields = [frame[values.name] for frame in self._scene.frames.values() if values.name in frame.columns]
         if any(field.hasnans for field in fields) and (blanks := int(values.isna().sum())):
-            message = tr("{count} rows with no {field} were left out.", count=blanks, field=values.name)
+            message = trn(
+                "{count} row with no {field} was left out.",
+                "{count} rows with no {field} were left out.",
+                blanks,
+                field=values.name,
+            )
             self._scene.log.note("nulls", message)
         if fields and is_numeric_dtype(values) and (codes := count_markers(values)):
-            message = tr("{count} values of {field} look like a code for missing data.", count=codes, field=values.name)
+            message = trn(
+                "{count} value of {field} looks like a code for missing data.",
+                "{count} values of {field} look like a code for missing data.",
+                codes,
+                field=values.name,
+            )
             advice = "some of these numbers are a large negative code for missing data. Leave them out first."
             self._scene.log.doubt("missing_marker", site, message, advice)
 

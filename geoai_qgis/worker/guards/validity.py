@@ -9,7 +9,7 @@ import geopandas as gpd
 
 from geoai_qgis.operations.account import note
 from geoai_qgis.operations.geometries import made_valid, report_repairs
-from geoai_qgis.protocol.text import tr
+from geoai_qgis.protocol.text import trn
 from geoai_qgis.worker.guards.atlas import geometries
 from geoai_qgis.worker.guards.source import Source, word_of
 
@@ -40,7 +40,10 @@ def check_validity(name: str, layer: gpd.GeoDataFrame, *, repair: bool) -> None:
             layer[layer.active_geometry_name] = gpd.array.from_shapely(shapes, crs=layer.crs)
             report_repairs(shapes[broken], name)
         else:
-            message = tr(
-                "{count} invalid geometries of {layer} were left for the code to examine.", count=count, layer=name
+            message = trn(
+                "{count} invalid geometry of {layer} was left for the code to examine.",
+                "{count} invalid geometries of {layer} were left for the code to examine.",
+                count,
+                layer=name,
             )
             note("invalid", message)

@@ -9,7 +9,7 @@ from itertools import zip_longest
 from geoai_qgis.engine.layers.columns import free_name
 from geoai_qgis.engine.layers.tables.sheet import Notes, Sheet, Table
 from geoai_qgis.engine.layers.tables.values import NO_VALUE
-from geoai_qgis.protocol.text import tr
+from geoai_qgis.protocol.text import tr, trn
 
 _NUMBER = re.compile(r"[-+−(]?[$€£]?\d[\d.,'\s]*([eE][-+]?\d+)?[-)%]?")
 _TOTAL = re.compile(
@@ -41,8 +41,10 @@ def find_table(sheet: Sheet, notes: Notes) -> Table:
     left_out = {position for position in body if rows[position] == header}
     left_out |= _footer(rows, body, gaps) | _units_row(rows, body)
     if left_out:
-        message = tr(
+        message = trn(
+            "Line {lines} holds headings, units, totals or footnotes, and was left out.",
             "Lines {lines} hold headings, units, totals or footnotes, and were left out.",
+            len(left_out),
             lines=", ".join(str(lines[position]) for position in sorted(left_out)[:10]),
         )
         notes.add("rows_left_out", message)

@@ -12,7 +12,7 @@ import shapely
 
 from geoai_qgis.engine.layers.columns import engine_name
 from geoai_qgis.engine.layers.tables.sheet import Notes
-from geoai_qgis.protocol.text import tr
+from geoai_qgis.protocol.text import tr, trn
 
 _LATITUDE = re.compile(r"(decimal ?)?(lat|latitude|latitud|breitengrad|纬度|緯度)( (dd|deg|degrees|wgs ?84))?")
 _LONGITUDE = re.compile(
@@ -38,7 +38,14 @@ def located(frame: pd.DataFrame, lines: list[int], crs: Any, notes: Notes) -> pd
         return frame
     known = np.isfinite(x) & np.isfinite(y)
     if not known.all():
-        notes.add("no_coordinates", tr("{count} rows have no coordinates, and so no geometry.", count=(~known).sum()))
+        notes.add(
+            "no_coordinates",
+            trn(
+                "{count} row has no coordinates, and so no geometry.",
+                "{count} rows have no coordinates, and so no geometry.",
+                (~known).sum(),
+            ),
+        )
     shapes = shapely.points(x, y)
     shapes[~known] = None
     return _with_geometry(frame, shapes, crs or _DEGREES)

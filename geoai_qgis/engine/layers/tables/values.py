@@ -7,7 +7,7 @@ import pyarrow.compute as pc
 
 from geoai_qgis.engine.layers.tables.dates import as_dates
 from geoai_qgis.engine.layers.tables.sheet import Notes, Table
-from geoai_qgis.protocol.text import tr
+from geoai_qgis.protocol.text import tr, trn
 
 #: Among numbers or dates these mean "no value". Among words they are words: NA is Namibia.
 NO_VALUE = (
@@ -49,7 +49,12 @@ def typed_columns(table: Table, usual: str, decimal: str, dayfirst: bool | None,
             _explain_text(name, digits[name], text, table.lines, notes)
             column = _without(text, ("",))
         elif blanked := values[name].null_count - _without(text, ("",)).null_count:
-            message = tr("{count} cells of {field}, such as n/a, were read as blank.", count=blanked, field=name)
+            message = trn(
+                "{count} cell of {field}, such as n/a, was read as blank.",
+                "{count} cells of {field}, such as n/a, were read as blank.",
+                blanked,
+                field=name,
+            )
             notes.add("cells_blank", message)
         columns[name] = column
     return columns

@@ -13,7 +13,7 @@ from geoai_qgis.plugin.gui.parts import Text, clear
 from geoai_qgis.plugin.gui.wording import value_text
 from geoai_qgis.protocol.answers import Answer, Output
 from geoai_qgis.protocol.commands.operations import LAYER_KINDS, OwnParameter
-from geoai_qgis.protocol.text import tr
+from geoai_qgis.protocol.text import tr, trn
 
 _FILTERS = {
     "layer": Qgis.LayerFilter.HasGeometry,
@@ -70,9 +70,9 @@ def outcome_text(answer: Answer) -> str:
 
 def _output_text(output: Output) -> str:
     if output.kind == "layer":
-        return tr("It gave a layer of {count} features.", count=output.rows)
+        return trn("It gave a layer of {count} feature.", "It gave a layer of {count} features.", output.rows or 0)
     if output.kind == "table":
-        return tr("It gave a table of {count} rows.", count=output.rows)
+        return trn("It gave a table of {count} row.", "It gave a table of {count} rows.", output.rows or 0)
     if output.kind == "value":
         return tr("It gave {value}.", value=value_text(output.value)[:200])
     return tr("It wrote {file}.", file=output.name) if output.kind == "file" else tr("It gave a picture.")
