@@ -12,7 +12,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, Optional
 
-from qgis.core import QgsExpressionContext, QgsFeatureRequest, QgsGeometry, QgsRectangle
+from qgis.core import Qgis, QgsExpressionContext, QgsFeatureRequest, QgsGeometry, QgsRectangle
 from qgis.PyQt.QtCore import QByteArray, QDate, QDateTime, Qt, QTime, QVariant
 
 from geoai_qgis.plugin.layers.choices import Part
@@ -30,6 +30,8 @@ _BATCH_VALUES = 10_000
 _BATCH_ROWS = 128
 #: Up to this many features, reading them all is a cheap way to see whether any has changed.
 _COMPARED = 20_000
+#: QGIS 3.34 calls the features of a layer in edit mode invalid, and gives them all the same.
+_INVALID_WHILE_EDITING = Qgis.versionInt() < 34000
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,7 @@ class Features:
     database: Optional[Database] = None  # where the layer shows one just as it is
     signals_suffice: bool = False  # for a large layer, in place of reading it again for each request
     file: tuple[str, str] = ("", "")  # the path and its version
+    editing: bool = True  # is its layer in edit mode, for all that is known?
 
     def survey(self, host: Host) -> Source:
         """The count, and a stamp that changes with the rows, for a layer of which the main thread cannot tell."""
@@ -79,7 +82,7 @@ class Features:
         features = self.source.getFeatures(self._request(wanted, list(columns.values()), spatial))
         size, done, shown = max(min(_BATCH_VALUES // (len(spec.fields) + 1), _BATCH_ROWS), 1), 0, 0
         try:
-            self._check_source(features.isValid())
+            self._check_source(features.isValid() or (self.editing and _INVALID_WHILE_EDITING))
             while batch := list(islice(features, size)):
                 host.check_stop()
                 rows = [feature.attributes() for feature in batch] if columns else []

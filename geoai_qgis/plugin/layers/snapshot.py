@@ -145,6 +145,7 @@ def _whole(layer: QgsVectorLayer) -> Features:
         database=Database.of(layer),
         signals_suffice=layer.providerType() == "memory" and is_plain,
         file=(path, path and file_version(path)),
+        editing=layer.isEditable(),
     )
 
 
