@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import json
+import sys
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -24,6 +25,9 @@ from geoai_qgis.protocol.settings_file import load_settings
 
 VARIANTS = ("shipped", "first-choice", "no-examples", "no-schema", "no-grounding", "no-model")
 
+#: With the whole catalogue, two cores read the prompt for minutes, and a small model may repeat steps without end.
+PATIENCE_SECONDS, LONGEST_REPLY = 3600, 400
+
 _replies: dict[str, Exchange] = {}  # the temperature is 0, so a prompt that two variants share is sent once
 
 
@@ -31,7 +35,7 @@ class Intercepted:
     """The real model, with something done to each prompt."""
 
     def __init__(self, profile: ModelProfile, key: str, variant: str) -> None:
-        self._model = open_model(replace(profile, guided=variant != "no-grounding"), key)
+        self._model = open_model(replace(profile, guided=variant != "no-grounding", timeout=PATIENCE_SECONDS), key)
         self._variant = variant
 
     def __getattr__(self, name: str) -> Any:
@@ -41,6 +45,7 @@ class Intercepted:
         if self._variant == "no-model" and prompt.schema:
             return Exchange("", "", "", json.dumps({"plan": prompt.schema["properties"]["plan"]["enum"][0]}))
         prompt = replace(prompt, schema=None) if self._variant == "no-schema" else prompt
+        prompt = replace(prompt, max_tokens=prompt.max_tokens or LONGEST_REPLY)
         if repr(prompt) not in _replies:
             _replies[repr(prompt)] = self._model.complete(prompt, host)
         return _replies[repr(prompt)]
@@ -70,7 +75,8 @@ def main() -> None:
     suite = replace(suite, cases=suite.cases[:: arguments.every])
     for variant in arguments.variants:
         with changed(variant):
-            *_, evaluation = evaluate(suite, load_settings(), Host())
+            for evaluation in evaluate(suite, load_settings(), Host()):
+                print(variant, evaluation.cases[-1].id, evaluation.cases[-1].verdict, file=sys.stderr, flush=True)
         print(variant, dict(Counter(case.verdict for case in evaluation.cases)), flush=True)
 
 
