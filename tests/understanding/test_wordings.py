@@ -1,36 +1,12 @@
 """Kinds of wording on untidy data: the plan that fits best is the right one, and is not doubted."""
 
-import json
-
 import pytest
 
-from geoai_qgis.engine.checks.coverage import as_asked, check_coverage
+from geoai_qgis.engine.checks.coverage import as_asked
 from geoai_qgis.engine.ground import ground
-from geoai_qgis.engine.guided import GuidedForm
-from geoai_qgis.engine.plans import compile_plan, load_catalogue, validate
-from geoai_qgis.protocol.answers import Answer, Finding
+from geoai_qgis.protocol.answers import Finding
+from tests.support.guided import best
 from tests.support.harbour import HARBOUR
-
-
-def best(*requests):
-    """The steps for the last request as text, and the doubts about them."""
-    history, catalogue = [], load_catalogue()
-    for request in requests:
-        form = GuidedForm(request, HARBOUR, history, catalogue)
-        draft = form.read(json.dumps({"plan": form.prompt(()).schema["properties"]["plan"]["enum"][0]}))
-        program = compile_plan(validate(draft.answer, HARBOUR, catalogue), HARBOUR, catalogue)
-        findings = (*draft.findings, *check_coverage(request, HARBOUR, history, program, draft.relation))
-        history.append(Answer(request, "ok", program=program, relation=draft.relation, findings=findings))
-    return "; ".join(map(written, draft.answer.steps)), [f.message for f in findings if f.severity == "doubt"]
-
-
-def written(step):
-    inputs = {profile.name for profile in HARBOUR}
-    layers = [step.args[key] if step.args[key] in inputs else "it" for key in ("layer", "other") if key in step.args]
-    tests = [f"{c['field']} {c['test']} {c['value']}" for c in step.args.get("where", ())]
-    rest = [str(step.args[key]) for key in ("distance", "by", "field", "statistic", "count") if key in step.args]
-    return " ".join([step.op, *layers, *tests, *rest])
-
 
 FILTERS = {
     "a number stored with its unit": ("streets faster than 25 mph", "filter lane_centerlines maxspeed > 25"),
@@ -126,6 +102,23 @@ PLANS = {
         "buffer the trails by 9 m, clip to the quarters and give the total area",
         "buffer trail_centerlines 9 m; clip it quarters; dissolve it; measure it; summarize it area_m2 sum",
     ),
+    "a yardstick that is had": ("which rescues have a trail within 5 m of them", "near call_log trail_centerlines 5 m"),
+    "k for kilometres": ("2k rings around the rescues", "buffer call_log 2 km"),
+    "a unit with an article": ("add an acreage column to the quarters", "measure quarters"),
+    "a collapse to centres": ("collapse each quarter to its centre", "centroids quarters"),
+    "the nearest to each": ("how far is the nearest trail from each rescue", "nearest call_log trail_centerlines"),
+    "a margin added": (
+        "the quarters, with the water plus 9 m around it cut away",
+        "buffer hydro_poly 9 m; erase quarters it",
+    ),
+    "a strip taken out": (
+        "take a 9 m no-build strip along the trails out of the quarters",
+        "buffer trail_centerlines 9 m; erase quarters it",
+    ),
+    "the rest": (
+        "drop the gravel streets and buffer the rest by 5 m",
+        "filter lane_centerlines surface != GRVL; buffer it 5 m",
+    ),
     "a share of each": (
         "what percentage of each quarter is water",
         "dissolve hydro_poly; intersect it quarters; measure it; "
@@ -213,6 +206,10 @@ def test_a_word_that_was_left_out_is_still_doubted_after_a_correction():
     steps, doubts = best("buffer the haunted trails by 5 m", "make it 9 m")
     assert steps == "buffer trail_centerlines 9 m"
     assert ["haunted" in doubt for doubt in doubts] == [True]
+
+
+def test_a_follow_up_of_which_nothing_is_understood_is_doubted():
+    assert "cobbled" in " ".join(best("gravel streets", "no wait, cobbled")[1])
 
 
 def test_a_count_given_for_a_sum_is_doubted():

@@ -108,6 +108,8 @@ def _readings(
             m for key in lexicon.parts(name) for m in (key, *lexicon.units.of(key), *lexicon.properties.of(key))
         }:
             continue  # only some fields can hold a length
+        if quantity.test not in ("", "=") and not mention.sure and name_keys(name)[-1:] == ("id",):
+            continue  # "stops with over 300" is not about `stop_id`
         flag = yes_value(field) is not None and max(quantity.numbers) > 1
         if is_numeric(field) and (quantity.test or in_range(field, quantity)) and not flag:
             unit = name_keys(name)[-1]

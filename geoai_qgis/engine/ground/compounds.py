@@ -7,7 +7,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 from geoai_qgis.engine.ground.mentions import FieldMention, Filter, LayerMention, Mention, Quantity, Scan
-from geoai_qgis.engine.ground.names import SMALL
+from geoai_qgis.engine.ground.runs import SMALL
 
 
 def compounded(mentions: list[Mention], scan: Scan, areas: Collection[str]) -> list[Mention]:
@@ -22,8 +22,28 @@ def compounded(mentions: list[Mention], scan: Scan, areas: Collection[str]) -> l
     )
     for rule in rules:
         mentions = rule(mentions, scan)
-    mentions = _with_agreeing_fields(mentions)
+    mentions = _with_agreeing_fields(_without_foreign_adjectives(mentions, scan, areas))
     return [_with_generic_noun(mention, mentions, scan, areas) for mention in mentions]
+
+
+def _without_foreign_adjectives(mentions: list[Mention], scan: Scan, areas: Collection[str]) -> list[Mention]:
+    """A word before a layer's name describes that layer. Another layer's field or value is chance, or a place."""
+    heads = {mention.at.start: mention.layers for mention in mentions if isinstance(mention, LayerMention)}
+    named = {layer for layers in heads.values() for layer in layers}
+    chance = [
+        found
+        for found in mentions
+        if isinstance(found, Filter)
+        and found.at.stop in heads
+        and all(r.named and r.layer not in named and (r.layer not in areas or r.score < 1) for r in found.readings)
+    ]
+    scan.taken.difference_update(index for found in chance for index in found.at)
+    return [
+        m
+        for m in mentions
+        if m not in chance
+        and not (isinstance(m, FieldMention) and m.at.stop in heads and not m.sure and named.isdisjoint(dict(m.fields)))
+    ]
 
 
 def _with_split_names(mentions: list[Mention], scan: Scan) -> list[Mention]:

@@ -26,7 +26,8 @@ def find_cues(scan: Scan) -> list[Cue]:
 def _with_split_verbs(scan: Scan, cues: list[Cue]) -> list[Cue]:
     """In "cut the lakes out of the parishes", the verb and its particle are one cue."""
     for verb in range(len(scan.words)):
-        if scan.plays(verb, "splits") and verb + 1 < len(scan.words) and not scan.plays(verb + 1, "out"):
+        noun = scan.plays(verb - 1, "the", "one") or scan.lexicon.units.ending(scan.words, verb)[0]  # "a 5 m strip"
+        if scan.plays(verb, "splits") and not noun and verb + 1 < len(scan.words) and not scan.plays(verb + 1, "out"):
             clause = takewhile(
                 lambda index: not scan.plays(index, "break", "comma", "and"), range(verb + 2, len(scan.words))
             )

@@ -11,7 +11,7 @@ from geoai_qgis.engine.layers.profile import FieldProfile, Profile
 from geoai_qgis.protocol.plans import Condition
 
 _YES = ("y", "yes", "true", "t", "1")
-_BLANK = ("", "<null>", "null", "n/a", "na", "unknown", "u", "-9999")
+_BLANK = ("", "<null>", "null", "n/a", "na", "unknown", "unk", "u", "-9999")
 _NO = ("n", "no", "false", "f", "0")
 
 

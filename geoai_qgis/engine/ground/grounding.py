@@ -163,6 +163,8 @@ def _read(request: str, profiles: Sequence[Profile], context: Collection[str]) -
     )
     in_cues = {index for cue in cues for index in cue.at}
     explained = in_cues | _glossed(scan) | {index for index in range(len(scan.words)) if is_whole_area(scan, index)}
+    starts = {scan.words[index].start for index in scan.taken}  # the words of one paraphrase share their place
+    explained |= {index for index, word in enumerate(scan.words) if word.start in starts}
     unknown = tuple(index for index in range(len(scan.words)) if scan.is_new(index) and index not in explained)
     in_data = words_in_values(profiles, [scan.words[index].key for index in unknown])
     return Grounding(

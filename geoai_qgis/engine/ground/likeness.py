@@ -12,12 +12,20 @@ SAME, INFLECTED, PART, SYNONYM = 1.0, 0.8, 0.7, 0.6
 
 def contracts(short: str, word: str) -> bool:
     """Is it the word with its vowels left out, as in SPD and BLDG, or with a few letters, as in PLAYGRND?"""
-    if not max(3, 0.4 * len(word)) <= len(short) < len(word) or short[0] != word[0]:
+    if not max(3, 0.4 * len(word.removesuffix("ing"))) <= len(short) < len(word) or short[0] != word[0]:
         return False
     bare = not set(short[1:]) & set("aeiou") and short[1] in re.sub("[aeiou]", "", word[1:])[:1]
     close = len(short) >= 6 and short[:3] == word[:3] and short[-1] == word[-1]
     close |= len(short) >= 4 and short[:3] == word[:3] and not set(short[3:]) & set("aeiou")  # SUPV
     return (bare or close) and bool(re.match(".*".join(map(re.escape, short)), word))
+
+
+def abbreviates(short: str, word: str) -> bool:
+    """Could it be the word cut short, or some of its letters? This is true of too much to count by itself."""
+    if not 2 <= len(short) < len(word) or short[0] != word[0]:
+        return False
+    consonants = not set(short[1:]) & set("aeiou") and bool(re.match(".*".join(map(re.escape, short)), word))
+    return consonants or (len(short) >= 3 and word.startswith(short.removesuffix("e")))
 
 
 def likeness(word: str, part: str, lexicon: Lexicon) -> float:

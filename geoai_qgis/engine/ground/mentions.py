@@ -32,6 +32,7 @@ class LayerMention(Mention):
 class FieldMention(Mention):
     fields: tuple[tuple[str, str], ...]  # (layer, field), best first
     sure: bool
+    whole: bool = False  # several words, which match every word of the name, if only loosely
 
 
 @dataclass(frozen=True)

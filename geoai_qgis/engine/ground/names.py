@@ -10,80 +10,18 @@ from itertools import pairwise
 from geoai_qgis.engine.ground.lexicon import Lexicon
 from geoai_qgis.engine.ground.likeness import PART, SAME, SYNONYM, likeness
 from geoai_qgis.engine.ground.mentions import FieldMention, LayerMention, Scan
+from geoai_qgis.engine.ground.runs import CENTRELINES, SMALL, runs
 from geoai_qgis.engine.ground.whole_area import find_whole_area, is_whole_area
 from geoai_qgis.engine.ground.words import are_kin, keys, name_keys
 from geoai_qgis.engine.layers.profile import Profile
 
 _INSTITUTIONS = {"school", "college", "daycare", "hospital", "police", "fire", "library", "church", "museum"}
-_CENTRELINES = ("centerline", "centreline")
-SMALL = ("the", "one", "and", "or", "to", "from", "link", "in", "by", "not", "no", "is")
-
-
-def _runs(scan: Scan, name: str) -> Iterator[tuple[range, dict[str, float]]]:
-    """Each run of words that matches words of the name, with how well each of those is matched."""
-    parts, words, index = scan.lexicon.parts(name), scan.words, 0
-    while index < len(words):
-        matched: dict[str, float] = {}
-        stop = index
-        while stop < len(words) and stop not in scan.taken and words[stop].kind != "mark":
-            word, step = words[stop], 1
-            spelled = name_keys(word.raw)
-            if "".join(spelled) == "".join(parts) or word.key == "".join(parts):
-                found = dict.fromkeys(parts, SAME)
-            elif stop + 1 < len(words) and (joined := word.key + words[stop + 1].key) in parts:
-                found, step = {joined: SAME}, 2
-            elif (
-                matched
-                and word.key == "of"
-                and stop + 1 < len(words)
-                and words[stop + 1].key in set(parts) - set(matched)
-            ):
-                found, step = {words[stop + 1].key: SAME}, 2  # "head of stock"
-            elif not matched and _is_initial(scan, stop, parts):
-                found = {parts[0]: PART}
-            elif initials := _spelled_out(scan, stop, parts):
-                found, step = {initials: PART}, len(initials)
-            elif word.kind == "word" and spelled[-1:] and spelled[-1].isdigit() and set(spelled) <= set(parts):
-                found = dict.fromkeys(spelled, SAME)  # ADM2
-            elif "_" in word.raw or word.kind == "quoted":
-                found = dict.fromkeys(spelled, SAME) if set(spelled) <= set(parts) else {}
-            else:
-                scores = {
-                    part: likeness(word.key, part, scan.lexicon) for part in reversed(parts) if part not in matched
-                }
-                if (
-                    sum(bool(scan.lexicon.things.of(part)) for part in parts) > 1
-                ):  # of roads, unless it says of what else
-                    scores = {
-                        part: score for part, score in scores.items() if part not in _CENTRELINES or score == SAME
-                    }
-                if word.key == "no" == parts[-1] and not matched:  # PERMIT_NO is a number
-                    del scores["no"]
-                best = max(scores, key=lambda part: (scores[part], part not in scan.lexicon.common), default="")
-                found = {best: scores[best]} if best and scores[best] else {}
-            if not found or not matched.keys().isdisjoint(found):
-                break
-            matched |= found
-            stop += step
-        if matched:
-            yield range(index, stop), matched
-        index = max(stop, index + 1)
-
-
-def _is_initial(scan: Scan, index: int, parts: Sequence[str]) -> bool:
-    """As "water" is in "water mains", for `wMain`."""
-    said = [word.key for word in scan.words[index : index + 2]]
-    return len(parts) > 1 and len(said) == 2 and scan.is_new(index) and (said[0][:1], said[1]) == tuple(parts[:2])
-
-
-def _spelled_out(scan: Scan, start: int, parts: Sequence[str]) -> str:
-    """The word of a name that the next words are the initials of: AADT for "annual average daily traffic"."""
-    for part in (part for part in parts if 3 <= len(part) <= 5):
-        at = range(start, min(start + len(part), len(scan.words)))
-        initials = "".join(scan.words[i].key[:1] for i in at)
-        if initials == part and not any(scan.plays(i, *SMALL) for i in at) and not scan.lexicon.knows(part):
-            return part
-    return ""
+#: Words of field names that show what a layer holds, whatever it is called.
+_SIGNS = {
+    ("pipe", "line"): ("diameter", "diam", "dia"),
+    ("road", "line"): ("aadt", "maxspeed", "oneway", "lane"),
+    ("parcel", "polygon"): ("apn", "pin", "roll", "folio"),
+}
 
 
 def _plural_nouns(name: str, lexicon: Lexicon) -> set[str]:
@@ -109,17 +47,19 @@ def find_layers(scan: Scan, profiles: Sequence[Profile]) -> list[LayerMention]:
             # `city_parks` beside `state_parks` is told apart by a word that otherwise says nothing.
             telling = [p for p in name_keys(title) if p in telling or "qualifier" in scan.lexicon.grammar.of(p)]
         nouns = [part for part in telling if scan.lexicon.things.of(part)] or telling[-1:]
-        nouns = [part for part in nouns if part not in _CENTRELINES] or nouns
+        nouns = [part for part in nouns if part not in CENTRELINES] or nouns
         # `water_wells` are more surely wells than water, although only "water" is a listed thing.
         modifies = telling[-1] not in nouns and telling[-1] in _plural_nouns(title, scan.lexicon)
-        for at, matched in _runs(scan, title):
+        for at, matched in runs(scan, title):
             hits = [matched[part] for part in telling if part in matched]
             if not hits and len(matched) > 1 and min(matched.values()) == SAME:  # "designated sites" in everyday words
                 scored.setdefault(at, []).append((len(matched), profile, True, False))
             whole = len(hits) == len(telling) and min(hits, default=0) == SAME
             # `street_trees` holds trees, and streets only by a long shot.
             noun = max((matched.get(part, 0) / (1 if part == nouns[-1] else 10) for part in nouns), default=0)
-            if not hits or (not noun and max(hits) < SAME):
+            if telling[-1] in matched and scan.lexicon.things.of(scan.words[at.stop - 1].key):
+                noun = max(noun, min(matched[telling[-1]], PART))  # "districts" for FIRE_RESP_DIST
+            if not hits or (not noun and max(hits) < SAME and len(at) == 1):
                 continue
             word = scan.words[at.start]
             as_noun = len(at) > 1 or word.raw.lower() != word.key or scan.plays(at.start - 1, "the", "one", "by", "no")
@@ -204,6 +144,9 @@ def _holds(profile: Profile, word: str, lexicon: Lexicon) -> bool:
         alike = [key for value in values for key in keys(str(value))[-1:] if key != word and lexicon.alike(word, key)]
         if len(alike) > max(1, len(values) / 2):
             return True  # villages, hamlets and towns are settlements
+    signs = {key for field in profile.fields for key in name_keys(field.name)}
+    if any(not signs.isdisjoint(_SIGNS.get((kind, profile.geometry), ())) for kind in lexicon.things.of(word)):
+        return True
     if "institution" in lexicon.things.of(word):
         kinds = {kind for key in name_keys(profile.title) for kind in lexicon.things.of(key)}
         return len(kinds & _INSTITUTIONS) > 1
@@ -249,7 +192,7 @@ def find_fields(scan: Scan, profiles: Sequence[Profile]) -> list[FieldMention]:
                 if any(map(echoed, scan.lexicon.parts(n))) or "".join(name_keys(n)) in said
             ):
                 parts, telling = set(scan.lexicon.parts(name)), _telling(name, scan.lexicon)
-                for at, matched in _runs(scan, name):
+                for at, matched in runs(scan, name):
                     plain = all(scan.words[i].key in scan.lexicon.common for i in at)
                     score = sum(matched.values()) / len(parts)
                     property_word = any(scan.lexicon.properties.of(scan.words[i].key) for i in at)
@@ -268,5 +211,12 @@ def find_fields(scan: Scan, profiles: Sequence[Profile]) -> list[FieldMention]:
                         fields = scored.setdefault(at, {})
                         fields[profile.name, field.name] = max(score, fields.get((profile.name, field.name), 0))
     return [
-        FieldMention(at, scan.text(at), _ranked(fields), max(fields.values()) == SAME) for at, fields in scored.items()
+        FieldMention(
+            at,
+            scan.text(at),
+            _ranked(fields),
+            max(fields.values()) == SAME,
+            len(at) > 1 and max(fields.values()) >= PART,
+        )
+        for at, fields in scored.items()
     ]

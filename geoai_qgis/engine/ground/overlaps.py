@@ -70,7 +70,9 @@ class _Contest:
         plural = scan.words[at.stop - 1].raw.lower().endswith("s") and not spelled
         if plural and any(c.sure and c.at.stop == at.stop and c.at.start > at.start for c in rivals):
             length = 1  # "pocket-type parks" are parks, although they have a field `PARK_TYPE`
-        if not mention.sure and any(c.sure or len(c.at) > 1 or c.at.stop == at.stop or generic for c in rivals):
+        if not mention.sure and any(
+            c.sure or len(c.at) > 1 or ((c.at.stop == at.stop or generic) and not mention.whole) for c in rivals
+        ):
             length = 1  # loose likenesses do not add up to beat a layer's own name
         return length, (3 if mention.sure else 2) - (0 if self._at_hand(mention) else 0.7)
 

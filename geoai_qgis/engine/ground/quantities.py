@@ -49,7 +49,7 @@ def _number(scan: Scan, start: int) -> tuple[float | None, int]:
             skip += 1
         term = _term(scan, skip)
         spelled = term is not None and scan.words[skip].kind == "word"
-        if stop < len(scan.words) and scan.words[stop].key == "k" and not scan.plays(stop + 1, "from"):
+        if stop < len(scan.words) and scan.words[stop].key == "k" and not _measures_ground(scan, stop + 1):
             current, skip = current * 1000, stop
         elif term is None:
             break
@@ -69,6 +69,12 @@ def _number(scan: Scan, start: int) -> tuple[float | None, int]:
             break
         stop = skip + 1
     return total + current, stop
+
+
+def _measures_ground(scan: Scan, index: int) -> bool:
+    """Is the "k" before this word a kilometre, as in "2k from" and "2k catchments"?"""
+    meanings = (*scan.lexicon.cues.starting(scan.words, index)[1], *scan.lexicon.hints.starting(scan.words, index)[1])
+    return scan.plays(index, "from") or "buffer" in meanings
 
 
 def _is_share_of_something(scan: Scan, index: int) -> bool:
@@ -157,12 +163,21 @@ def _without_test(scan: Scan, quantity: Quantity) -> Quantity:
     return replace(quantity, at=at, text=scan.text(at), test="", role=role)
 
 
+def _opens_range(scan: Scan, first: Quantity, second: Quantity) -> bool:
+    """ "Grades 1 to 3"."""
+    bare = all(quantity.role == "number" and not quantity.unit for quantity in (first, second))
+    linked = second.at.start == first.at.stop + 1 and scan.plays(first.at.stop, "to")
+    return bare and linked and first.numbers < second.numbers and scan.is_new(first.at.start - 1)
+
+
 def find_quantities(scan: Scan) -> list[Quantity]:
     """Every number in the request. Nothing is marked as taken: a number may yet be part of a name."""
     found: list[Quantity] = []
     for plain in _plain(scan):
         quantity = _compared(scan, plain)
         last = found[-1] if found else None
+        if last and _opens_range(scan, last, quantity):
+            last = replace(last, test="between", role="threshold")
         if last and last.test == "between" and len(last.numbers) == 1 and plain.at.start <= last.at.stop + 1:
             scale = (LENGTHS | AREAS).get(last.unit, 1) / (LENGTHS | AREAS).get(quantity.unit or last.unit, 1)
             role = "size" if quantity.unit in AREAS or "size" in (last.role, quantity.role) else last.role

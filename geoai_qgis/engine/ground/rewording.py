@@ -10,6 +10,7 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
+from geoai_qgis.engine.ground.lexicon import Lexicon
 from geoai_qgis.engine.ground.likeness import INFLECTED, likeness
 from geoai_qgis.engine.ground.mentions import Scan
 from geoai_qgis.engine.ground.value_index import category_phrases
@@ -39,7 +40,7 @@ def paraphrased(scan: Scan, profiles: Sequence[Profile]) -> tuple[Word, ...]:
         return any(set(keys(text.removeprefix("not "))) <= set(scan.lexicon.parts(p.title)) for p in profiles)
 
     def used(text: str) -> bool:
-        return f" {' '.join(keys(text.removeprefix('not ')))} " in data or in_title(text)
+        return "%" not in text and (f" {' '.join(keys(text.removeprefix('not ')))} " in data or in_title(text))
 
     result: list[Word] = []
     index = 0
@@ -47,7 +48,9 @@ def paraphrased(scan: Scan, profiles: Sequence[Profile]) -> tuple[Word, ...]:
         length, meanings = table.starting(words, index)
         said = words[index : index + max(length, 1)]
         others = [text for meaning in meanings for text in table.listed[meaning] if used(text)]
-        other = "" if used(" ".join(word.key for word in said)) else max(others, key=in_title, default="")
+        as_said = used(" ".join(word.key for word in said))
+        as_said |= len(said) == 2 and f"| {said[0].key} |" in data and in_title(said[1].key)  # a value and its layer
+        other = "" if as_said else max(others, key=in_title, default="")
         result += _in_place_of(said, re.sub("^not ", "non ", other)) if other else said[:1]
         index += length if other else 1
     return tuple(result)
@@ -62,7 +65,22 @@ def nouns_of_the_data(scan: Scan, profiles: Sequence[Profile]) -> frozenset[str]
         and (scan.plays(index - 1, "which") or not scan.plays(index - 1, "relative"))  # not in "that runs"
         and (word.raw.lower() == f"{word.key}s" or scan.plays(index - 1, "many"))
     }
-    return frozenset(idle.intersection(key for name in _names(profiles) for key in name[:1]) if idle else ())
+    found = idle.intersection(key for name in _names(profiles) for key in name[:1]) if idle else set()
+    return frozenset(found | ({word.key for word in scan.words} & _sole_nouns(scan.lexicon, profiles)))
+
+
+def _sole_nouns(lexicon: Lexicon, profiles: Sequence[Profile]) -> set[str]:
+    """General words that are all that a title says of its features, as in `MTA_Routes`."""
+    titles = [name_keys(profile.title) for profile in profiles if not profile.selection_of]
+    return {
+        title[-1]
+        for title in titles
+        if title
+        and "generic" in lexicon.grammar.of(title[-1])
+        and not (lexicon.hints.of(title[-1]) or "filler" in lexicon.grammar.of(title[-1]))
+        and not any(lexicon.things.of(key) for key in title[:-1])
+        and sum(title[-1] in other for other in titles) == 1
+    }
 
 
 def _idioms(scan: Scan) -> tuple[Word, ...]:
@@ -76,6 +94,9 @@ def _idioms(scan: Scan) -> tuple[Word, ...]:
         if twice and "dissolve" not in scan.lexicon.cues.of(words[index - 2].key):  # "parish by parish"
             words[index - 1 : index + 1] = *_in_place_of([before], "for"), *_in_place_of([word], "each")
     for index in reversed(range(len(words))):
+        if words[index].key == "no" and scan.request[words[index].end :][:1] == "-" and index + 2 < len(words):
+            zone = "buffer" in scan.lexicon.hints.of(words[index + 2].key)
+            words[index : index + 2 * zone] = []  # "a no-build zone" denies nothing
         length, meanings = scan.lexicon.idioms.starting(words, index)
         if length:
             words[index : index + length] = _in_place_of(words[index : index + length], meanings[0])

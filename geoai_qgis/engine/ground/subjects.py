@@ -84,6 +84,7 @@ def join_filters(scan: Scan, profiles: Sequence[Profile], mentions: Sequence[Men
                 "field",
                 "on",
                 "grouped",
+                "says",
             )
             after = name.at.start == found.at.stop + (scan.words[name.at.start - 1].key == "(")
             if readings and (before or after):
@@ -114,6 +115,7 @@ class _Assembly:
         compared = [quantity.at.stop for quantity in quantities if quantity.test]
         # In "over 1 km away from", the comparison has already said which side is meant.
         self.outside = {cue.at.start for cue in cues if "outside" in cue.intents} - set(compared)
+        self.outside -= {start for start in self.outside if scan.plays(0, "builds") and scan.plays(start, "out")}
         self.has_distance = any(quantity.role == "distance" for quantity in quantities)
         self.verbs = [cue.at.start for cue in cues if cue.firm]
         self.subjects: list[Subject] = []
@@ -159,6 +161,9 @@ class _Assembly:
         fields = {f.readings[0].condition.field for f in last.filters} if last else set()
         if negated and own and own[0].condition.field in fields and own[0].named and self.has_distance:
             own = []  # "schools with no hospital within 1 km", in one layer of both
+        another = last and self.scan.plays(last.at.stop, "and") and self.scan.plays(last.at.stop + 1, "one")
+        if another and own and own[0].condition.field in fields and own[0].named:
+            own = []  # "near a library and a pool", in one layer of both
         if last and own and not (negated and not negate(found).readings):
             either = bool(last.filters) and any(self.scan.plays(i, "or") for i in range(last.at.stop, found.at.start))
             layers = tuple(dict.fromkeys(reading.layer for reading in own))
@@ -184,6 +189,9 @@ class _Assembly:
             and at.stop not in self.scan.taken
         )
         said &= len(self.subjects) == 2 and not self.scan.plays(self.subjects[-1].at.start - 1, "which")
+        if said:  # in "wells that have a lake within 50 m of them", they are the wells
+            start = self.subjects[-1].at.start
+            said = not self.scan.plays(start - 1 - self.scan.plays(start - 1, "one", "the", "no"), "has")
         if said and not any(verb < at.start for verb in self.verbs):
             self.subjects.append(replace(self.subjects[-1], at=at, head=None, negated=False))
 
@@ -289,6 +297,10 @@ def _aimed(scan: Scan, quantity: Quantity, subjects: Sequence[Subject]) -> Quant
         buffered = "buffer" in scan.lexicon.cues.of(scan.words[verb].key)
         buffered |= scan.plays(verb, "and") and scan.lexicon.units.ending(scan.words, verb)[0] > 0  # "... m and the"
         if buffered and scan.only(subject.at.stop, quantity.at.start, "grouped"):
+            return replace(quantity, target=subject.at.start)
+    for subject in subjects[1:] if not quantity.test else ():  # "without the lakes plus 50 m around them"
+        added = scan.plays(subject.at.stop, "and") and scan.only(subject.at.stop + 1, quantity.at.start, "one")
+        if added and (following is None or scan.plays(quantity.at.stop + 1, "pronoun")):
             return replace(quantity, target=subject.at.start)
     if following is None:
         return quantity

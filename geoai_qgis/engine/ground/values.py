@@ -7,9 +7,9 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
 from geoai_qgis.engine.ground.flags import find_flags
-from geoai_qgis.engine.ground.likeness import contracts
+from geoai_qgis.engine.ground.likeness import abbreviates, contracts
 from geoai_qgis.engine.ground.mentions import FieldMention, Filter, LayerMention, Reading, Scan
-from geoai_qgis.engine.ground.names import SMALL
+from geoai_qgis.engine.ground.runs import SMALL
 from geoai_qgis.engine.ground.value_index import FEW, RESPELLED, ValueIndex, is_clerical, text_fields
 from geoai_qgis.engine.ground.whole_area import is_whole_area
 from geoai_qgis.engine.ground.words import key_of, keys, name_keys
@@ -134,6 +134,8 @@ def _spelled(place: _Place) -> list[str]:
         ends = (rest[0], RESPELLED[rest[0]])
         full = [w for end in ends for w in index.by_word.get(end, ()) if len(w) == 2 and w[0].startswith(word)]
         return index.whole[full[0]] if len(full) == 1 and not lexicon.things.of(word) else []
+    if rest and place.few and not place.holds_names and not is_clerical(place.field):
+        return _shortened(place)
     if rest or not place.few or word in index.by_word or place.holds_names or is_clerical(place.field):
         return []
     singles = {whole[0]: values for whole, values in index.whole.items() if len(whole) == 1}
@@ -159,6 +161,25 @@ def _spelled(place: _Place) -> list[str]:
         if (3 <= len(key) < len(word) - 1 and word.startswith(key)) or contracts(key, word)
     ]
     return codes[0] if len(codes) == 1 and codes[0][0].isupper() and not place.names_layer else []  # RES
+
+
+def _shortened(place: _Place) -> list[str]:
+    """Several words for a value that cuts them short: `SENIOR CTR`, or CI for "cast iron"."""
+    scan, parts = place.scan, place.parts
+    found = [
+        values
+        for whole, values in place.index.whole.items()
+        if len(whole) == len(parts)
+        and any(short == word for short, word in zip(whole, parts, strict=True))
+        and all(short == word or abbreviates(short, word) for short, word in zip(whole, parts, strict=True))
+    ]
+    fresh = all(scan.is_new(i) and not any(i in m.at for m in (*place.layers, *place.fields)) for i in place.at)
+    initials = place.index.whole.get(("".join(part[0] for part in parts),), [])
+    if not found and parts[-1].isdigit() and len(parts) > 2:  # FZ3 for "flood zone 3"
+        return place.index.whole.get(("".join(part[0] for part in parts[:-1]) + parts[-1],), [])
+    if not found and fresh and place.in_play and initials and initials[0].isupper():
+        return initials
+    return found[0] if len(found) == 1 else []
 
 
 def _starts_any(code: str, words: Collection[str]) -> bool:
@@ -254,6 +275,8 @@ def _possible_words(scan: Scan, spans: Sequence[tuple[str, ...]]) -> set[str]:
     codes = {word[:length] for word in words | synonyms for length in range(3, len(word))}
     codes |= {word[0] + re.sub("[aeiou]", "", word[1:]) for word in words if word}
     codes |= {RESPELLED[word] for word in words if word in RESPELLED}
+    codes |= {"".join(part[:1] for part in parts) for parts in spans if 1 < len(parts) <= 3}
+    codes |= {"".join(part[:1] for part in parts[:-1]) + parts[-1] for parts in spans if len(parts) == 3}
     return words | synonyms | codes | {"".join(parts) for parts in spans if len(parts) == 2}
 
 
@@ -271,7 +294,7 @@ def find_values(
     for profile, field, index in text_fields(profiles):
         if said.isdisjoint(index.by_word):
             continue
-        for at, parts in (span for span in spans if len(span[1]) <= 2 or span[1][0] in index.by_word):
+        for at, parts in (span for span in spans if len(span[1]) <= 3 or span[1][0] in index.by_word):
             place = _Place(scan, at, parts, profile, field, index, layers, fields, context)
             values = _spelled(place)
             if scan.plays(at.start - 1, "offers") and parts[0] in index.by_word and _partial(place):

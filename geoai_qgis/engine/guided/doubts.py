@@ -63,7 +63,9 @@ def _may_matter(index: int, clues: Clues) -> bool:
     verb = scan.words[index].key.endswith("ing")  # "those selling fuel"
     describes = any(subject.at.start == index + 1 and (subject.head or not verb) for subject in subjects)
     a_thing = bool(set(scan.lexicon.things.of(scan.words[index].key)) - {"facility"})
-    names = (a_thing or is_marked(scan, range(index, index + 1))) and all(s.at.stop != index for s in subjects)
+    names = (a_thing or is_marked(scan, range(index, index + 1))) and all(
+        index not in (s.at.stop, (s.head or s).at.stop) for s in subjects
+    )
     counts = any(cue.at.stop == index for cue in clues.cued("count")) and scan.plays(index + 1, "from")
     opens = index == 0 or scan.plays(index - 1, "break", "comma", "and", "filler")
     commands = opens and scan.plays(index + 1, "the", "pronoun") and not any(cue.firm for cue in clues.cues)
@@ -72,7 +74,9 @@ def _may_matter(index: int, clues: Clues) -> bool:
         plural and not clues.grounding.context and all(index < s.at.start and is_yardstick(s, clues) for s in subjects)
     )
     groups = bool(clues.cued("dissolve")) and any(scan.plays(index - back, "into") for back in (1, 2, 3))
-    return describes or names or counts or commands or wanted or groups
+    # In "no wait, granite", nothing else can be what the request is about.
+    all_there_is = not (subjects or clues.fields or clues.grounding.quantities or any(cue.firm for cue in clues.cues))
+    return describes or names or counts or commands or wanted or groups or all_there_is
 
 
 def _guesses(option: Option, menu: Menu) -> Iterator[Finding]:

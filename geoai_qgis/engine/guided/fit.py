@@ -9,7 +9,7 @@ from geoai_qgis.engine.ground.mentions import Cue, Quantity
 from geoai_qgis.engine.guided.clues import AGAINST, FAINT, STEP, UNCUED, UNUSUAL, position_of, speaks_of_whole_features
 from geoai_qgis.engine.guided.operands import Operand
 from geoai_qgis.engine.guided.phrases import Phrase
-from geoai_qgis.engine.guided.roles import role_cost
+from geoai_qgis.engine.guided.roles import is_yardstick, role_cost
 from geoai_qgis.engine.guided.slots import Context, Fill
 
 
@@ -135,13 +135,23 @@ def _distance(phrase: Phrase, context: Context, quantity: Quantity) -> float:
     cost += UNUSUAL * bool(quantity.test and context.other is None and origin is None)
     scan, subjects = context.clues.grounding.scan, context.clues.grounding.subjects
     if quantity.target is None and scan.plays(quantity.at.stop, "from") and scan.plays(quantity.at.stop + 1, "pronoun"):
-        return cost + AGAINST * (origin is not None and origin is not subjects[0])  # "80 m around them"
+        mutual = bool(quantity.test) and context.other is not None  # "wells with a lake within 80 m of them"
+        return cost + AGAINST * (not mutual and origin is not None and origin is not subjects[0])  # "80 m around them"
     if quantity.target is None:
         gap = max(origin.at.start - quantity.at.stop, quantity.at.start - origin.at.stop, 0) if origin else 0
+        # In "wells in the park, with 50 m around each", the park is only where the wells are.
+        aside = origin and context.other is None and is_yardstick(origin, context.clues) and origin is not subjects[0]
+        if (
+            origin
+            and aside
+            and any(scan.plays(at, "comma", "break") for at in range(origin.at.stop, quantity.at.start))
+        ):
+            return cost + UNUSUAL
         return cost + min(0.05 * max(gap - 1, 0), UNUSUAL)
     target = next(subject for subject in context.clues.grounding.subjects if subject.at.start == quantity.target)
     if origin is None:
-        return cost if target.again or position_of(target) in context.used else AGAINST
+        own = not (context.other or context.layer).layers.isdisjoint(target.layers)
+        return cost if target.again or (own and position_of(target) in context.used) else AGAINST
     return cost if origin is target or position_of(target) in (context.other or context.layer).uses else AGAINST
 
 

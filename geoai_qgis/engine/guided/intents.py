@@ -48,7 +48,8 @@ def _from_units(grounding: Grounding) -> Iterator[Cue]:
     scan = grounding.scan
     dividing = {cue.at.stop for cue in grounding.cues if "per" in cue.intents}
     for unit in (quantity for quantity in grounding.quantities if quantity.role == "unit"):
-        if unit.unit in AREAS and (scan.plays(unit.at.start - 1, "by", "one") or unit.at.start in dividing):
+        rate = scan.plays(unit.at.start - 1, "one") and not scan.is_idle(unit.at.start - 2)  # "9 people an acre"
+        if unit.unit in AREAS and (rate or scan.plays(unit.at.start - 1, "by") or unit.at.start in dividing):
             yield Cue(unit.at, unit.text, ("density",), True)
             continue
         if unit.at.start in dividing and any(m.at.stop == unit.at.start - 1 for m in grounding.field_mentions):

@@ -12,7 +12,7 @@ from geoai_qgis.engine.ground.comparisons import comparison
 from geoai_qgis.engine.ground.mentions import Filter, Subject
 from geoai_qgis.engine.ground.subjects import negate
 from geoai_qgis.engine.ground.words import are_kin, fold
-from geoai_qgis.engine.guided.clues import Clues, position_of
+from geoai_qgis.engine.guided.clues import Clues, is_id, position_of
 from geoai_qgis.engine.layers.profile import Profile
 from geoai_qgis.engine.plans import shape_of
 from geoai_qgis.operations.definition import Catalogue, Shape
@@ -21,7 +21,7 @@ from geoai_qgis.protocol.codec import encode
 from geoai_qgis.protocol.errors import GeoAIError
 from geoai_qgis.protocol.plans import Step
 
-_ROW_NUMBERS = ("objectid", "fid", "oid", "ogc_fid", "gid")
+_ROW_NUMBERS = ("objectid", "fid", "oid", "ogc_fid", "gid", "_id")
 
 
 @dataclass(frozen=True)
@@ -201,7 +201,8 @@ def key_between(one: Profile, other: Profile, wanted: Collection[str] = ()) -> t
             same = fold(left.name) == fold(right.name)
             ours = {str(value) for value in left.values} if theirs and right.unique else set()
             shared = len(ours & theirs) / len(ours) if ours else 0.5 * (same and not theirs)
-            by_chance = not same or fold(left.name) in _ROW_NUMBERS
+            twins = is_id(left.name) and is_id(right.name) and left.unique and len(ours & theirs) > 0.8 * len(theirs)
+            by_chance = not (same or twins) or fold(left.name) in _ROW_NUMBERS
             counts = left.type == right.type == "integer" and by_chance and left.name not in wanted
             score = shared + 0.3 * same + (left.name in wanted) + (right.name in wanted)
             if shared >= 0.5 and not counts and score > best:

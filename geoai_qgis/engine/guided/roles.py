@@ -76,7 +76,9 @@ def _taken_from(clues: Clues) -> int | str | None:
     verb = min(cue.at.start for cue in clues.cued("erase", "discard") if cue.firm)
     measured = {quantity.target for quantity in grounding.quantities}
     for subject in grounding.subjects:
-        if subject.at.start > verb and subject.at.start not in measured and _follows(subject, clues, "source"):
+        out_of = _follows(subject, clues, "of") and scan.plays(_before(subject, clues) - 1, "out")
+        source = out_of or _follows(subject, clues, "source")
+        if subject.at.start > verb and subject.at.start not in measured and source:
             return subject.at.start
     ends = (at for at in range(verb, len(scan.words)) if scan.plays(at, "source") and scan.plays(at + 1, "pronoun"))
     return "them" if any(all(q.at.stop != at for q in grounding.quantities) for at in ends) else None
@@ -85,7 +87,10 @@ def _taken_from(clues: Clues) -> int | str | None:
 def _nearest(clues: Clues, layer: Operand, other: Operand, adds: bool) -> float:
     """ "The nearest lake to each well" adds a distance to the wells; "the well nearest the lake" picks a well."""
     sought = {cue.at.stop for cue in clues.cued("nearest") if "far" not in cue.intents}
-    if sought & {_start(layer), _start(other)}:
+    each = {cue.at.stop for cue in clues.cued("each")} & {_start(layer), _start(other)}
+    if adds and len(each) == 1:
+        swapped = _start(layer) not in each
+    elif sought & {_start(layer), _start(other)}:
         swapped = _start(other if adds else layer) not in sought
     else:
         swapped = _out_of_order(layer.subject, other.subject, clues)

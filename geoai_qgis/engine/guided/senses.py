@@ -14,8 +14,8 @@ _PASSIVE = re.compile("covered|crossed|touched|hit|affected|served|flooded|burn(
 def in_context(cue: Cue, grounding: Grounding) -> Cue:
     """The first rule that applies decides."""
     rules = (
-        _count, _parts, _drop, _field_name, _strip, _first, _each, _shade, _buffer, _tag, _merge, _combined, _nearest,
-        _overlay,
+        _count, _parts, _drop, _rest, _field_name, _made_of, _strip, _first, _each, _shade, _buffer, _tag, _collapse,
+        _merge, _combined, _nearest, _overlay,
     )  # fmt: skip
     return next(filter(None, (rule(cue, grounding) for rule in rules)), cue)
 
@@ -42,7 +42,8 @@ def _parts(cue: Cue, grounding: Grounding) -> Cue | None:
     scan = grounding.scan
     if "parts" in cue.intents and scan.plays(cue.at.start, "link") and cue.at.start - 1 in scan.taken:
         return replace(cue, intents=())  # "the parks where" asks for no ground
-    nothing_to_cut_by = len(grounding.subjects) < 2 and not grounding.context and not grounding.quantities
+    nothing_to_cut_by = len(grounding.subjects) < 2 and not grounding.context
+    nothing_to_cut_by &= all(quantity.role != "distance" for quantity in grounding.quantities)
     return replace(cue, firm=False) if cue.intents == ("parts",) and nothing_to_cut_by else None
 
 
@@ -52,12 +53,29 @@ def _drop(cue: Cue, grounding: Grounding) -> Cue | None:
     return replace(cue, intents=(*cue.intents, "discard"), firm=True) if "drop" in cue.intents and rows else None
 
 
+def _rest(cue: Cue, grounding: Grounding) -> Cue | None:
+    """In "drop the dry wells and buffer the rest", the rest is simply what is left."""
+    verb = grounding.cue("discard", "drop")
+    left = "reverse" in cue.intents and verb and verb.at.start < cue.at.start
+    return replace(cue, intents=(), firm=False) if left else None
+
+
 def _field_name(cue: Cue, grounding: Grounding) -> Cue | None:
     """In "by surface", the word is a field's name."""
     scan = grounding.scan
     a_field = any(m.at == cue.at and m.sure and m.fields[0][0] in grounding.layers for m in grounding.field_mentions)
     grouped = scan.plays(cue.at.start - 1, "by") and not cue.firm and not scan.plays(cue.at.start, "size")
     return replace(cue, intents=()) if a_field and grouped else None
+
+
+def _made_of(cue: Cue, grounding: Grounding) -> Cue | None:
+    """ "Build the regions out of the parishes" dissolves them by the field that holds the region."""
+    scan = grounding.scan
+    source = [s for s in grounding.subjects if scan.only(cue.at.stop, s.at.start, "the")]
+    if "outside" not in cue.intents or not source or source != list(grounding.subjects):
+        return None
+    made = (m for m in grounding.field_mentions if m.at.stop <= cue.at.start and m.fields[0][0] in source[0].layers)
+    return replace(cue, intents=("dissolve",), firm=True) if any(made) else None
 
 
 def _strip(cue: Cue, grounding: Grounding) -> Cue | None:
@@ -102,7 +120,18 @@ def _buffer(cue: Cue, grounding: Grounding) -> Cue | None:
 def _tag(cue: Cue, grounding: Grounding) -> Cue | None:
     """ "The surface tag" is a noun."""
     noun = grounding.scan.plays(cue.at.start, "field") and cue.at.start - 1 in grounding.scan.taken
+    noun &= all(quantity.at.stop != cue.at.start for quantity in grounding.quantities)  # "an acreage column" is new
     return replace(cue, intents=(), firm=False) if noun else None
+
+
+def _collapse(cue: Cue, grounding: Grounding) -> Cue | None:
+    """ "Collapse each lake to its centre" joins nothing."""
+    scan, centre = grounding.scan, grounding.cue("centroid")
+    if "dissolve" not in cue.intents or centre is None or centre.at.start < cue.at.start:
+        return None
+    one_clause = not any(scan.plays(index, "break", "comma", "and") for index in range(cue.at.stop, centre.at.start))
+    apart = scan.plays(cue.at.stop, "by") or any(scan.words[i].raw.lower().endswith("s") for i in centre.at)
+    return replace(cue, intents=("centroid",)) if one_clause and apart else None
 
 
 def _merge(cue: Cue, grounding: Grounding) -> Cue | None:

@@ -34,6 +34,8 @@ def cost_after(option: Option, phrase: Phrase, steps: Sequence[Step], clues: Clu
         return AGAINST  # a size is stale once the feature changes, and a total has a phrase of its own
     if last == "measure" and phrase.ops in (("near",), ("by_location",)) and not clues.cued("column"):
         return STEP  # a size asked for with a place is more likely a total
+    if last == "buffer" and phrase.ops == ("buffer",) and all(q.test for q in clues.grounding.quantities):
+        return UNUSUAL  # "within 50 m of a road and 90 m of a well" is one area
     aimed = any(quantity.target is not None for quantity in clues.grounding.quantities)
     if last == "intersect" and phrase.ops == ("buffer",) and aimed:
         return UNUSUAL  # "intersect it with a 50 m zone around the lakes" buffers first

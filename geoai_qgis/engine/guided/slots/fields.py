@@ -47,6 +47,7 @@ def numeric(context: Context, operand: Operand | None) -> Iterator[Fill]:
         name for name, kind in operand.shape.fields if kind in NUMERIC or (name in known and is_numeric(known[name]))
     ]
     named = list(mentioned(context, operand, names.__contains__))
+    named = [fill for fill in named if not (is_id(fill.value) and fill.uses <= context.used)]  # the key of a join
     yield from named
     if operand.added:
         scan = context.clues.grounding.scan
