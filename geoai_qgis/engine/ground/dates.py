@@ -22,7 +22,8 @@ _PERIOD = re.compile(
     re.IGNORECASE,
 )
 _EDGES = {"before": "<", "prior to": "<", "after": ">", "since": ">=", "until": "<="}
-_BOOKKEEPING = {"edit", "edited", "modified", "updated", "update", "created"}  # dates of the record, not of the thing
+#: Dates of the record, not of the thing.
+_BOOKKEEPING = {"edit", "edited", "modified", "updated", "update", "created", "create"}
 
 
 def is_bookkeeping(field: str) -> bool:
@@ -59,6 +60,10 @@ def _tells_when(field: FieldProfile, scan: Scan) -> bool:
     return (years or is_date(field)) and not is_bookkeeping(field.name)
 
 
+def _is_title_without(profile: Profile, words: Sequence[str], year: str) -> bool:
+    return list(name_keys(profile.title)[-1:]) == list(words) and year not in profile.title
+
+
 def find_years(scan: Scan, profiles: Sequence[Profile], quantities: Sequence[Quantity]) -> list[Filter]:
     """ "The 2021 floods" and "wells from before 1950", for a layer with just one field that tells when."""
     found = []
@@ -70,7 +75,8 @@ def find_years(scan: Scan, profiles: Sequence[Profile], quantities: Sequence[Qua
         timed |= scan.plays(quantity.at.stop - 1, "onwards") or len(quantity.numbers) == 2
         timed |= not quantity.test and scan.plays(quantity.at.start - 1, "in", "source", "the", "last", "during")
         readings = []
-        for profile in profiles if timed else ():
+        following = [word.key for word in scan.words[quantity.at.stop :][:1] if not quantity.test]  # "2021 floods"
+        for profile in (p for p in profiles if timed or _is_title_without(p, following, said)):
             fields = [field for field in profile.fields if _tells_when(field, scan)]
             if len(fields) == 1 and is_date(fields[0]):
                 readings.append(Reading(profile.name, in_years(fields[0].name, quantity), 0.8))

@@ -57,6 +57,7 @@ def find_layers(scan: Scan, profiles: Sequence[Profile]) -> list[LayerMention]:
             whole = len(hits) == len(telling) and min(hits, default=0) == SAME
             # `street_trees` holds trees, and streets only by a long shot.
             noun = max((matched.get(part, 0) / (1 if part == nouns[-1] else 10) for part in nouns), default=0)
+            noun = max(noun, matched.get(telling[-1], 0) * modifies)
             if telling[-1] in matched and scan.lexicon.things.of(scan.words[at.stop - 1].key):
                 noun = max(noun, min(matched[telling[-1]], PART))  # "districts" for FIRE_RESP_DIST
             if not hits or (not noun and max(hits) < SAME and len(at) == 1):
@@ -64,6 +65,8 @@ def find_layers(scan: Scan, profiles: Sequence[Profile]) -> list[LayerMention]:
             word = scan.words[at.start]
             as_noun = len(at) > 1 or word.raw.lower() != word.key or scan.plays(at.start - 1, "the", "one", "by", "no")
             as_noun &= len(at) > 1 or "back" not in scan.lexicon.hints.of(word.key) or word.raw.lower() != word.key
+            if len(at) == 1 and word.raw.lower() == word.key and scan.lexicon.cues.of(word.key):
+                as_noun &= not scan.plays(at.stop, "of")  # "the centre of each lake" is none of `youth_centres`
             if scan.plays(at.start, "qualifier") and len(at) == 1:  # "the city ones", "city and state parks"
                 as_noun = scan.plays(at.stop, "pronoun", "and", "or") or scan.plays(at.start - 1, "and", "or")
             if len(at) == 1 and noun < SYNONYM and not whole and is_whole_area(scan, at.start):

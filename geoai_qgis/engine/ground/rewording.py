@@ -50,6 +50,8 @@ def paraphrased(scan: Scan, profiles: Sequence[Profile]) -> tuple[Word, ...]:
         others = [text for meaning in meanings for text in table.listed[meaning] if used(text)]
         as_said = used(" ".join(word.key for word in said))
         as_said |= len(said) == 2 and f"| {said[0].key} |" in data and in_title(said[1].key)  # a value and its layer
+        kind = any("type" in scan.lexicon.properties.of(word.key) for word in words[index + 1 : index + 2])
+        as_said |= kind and len(said) == 1  # "functional class" names a field
         other = "" if as_said else max(others, key=in_title, default="")
         result += _in_place_of(said, re.sub("^not ", "non ", other)) if other else said[:1]
         index += length if other else 1
@@ -66,11 +68,25 @@ def nouns_of_the_data(scan: Scan, profiles: Sequence[Profile]) -> frozenset[str]
         and (word.raw.lower() == f"{word.key}s" or scan.plays(index - 1, "many"))
     }
     found = idle.intersection(key for name in _names(profiles) for key in name[:1]) if idle else set()
-    return frozenset(found | ({word.key for word in scan.words} & _sole_nouns(scan.lexicon, profiles)))
+    return frozenset(
+        found | ({word.key for word in scan.words} & _sole_nouns(scan.lexicon, profiles)) | _adjectives(scan, profiles)
+    )
+
+
+def _adjectives(scan: Scan, profiles: Sequence[Profile]) -> set[str]:
+    """Verbs of GIS that describe features here, as "shaded" does in "shaded benches" beside a field SHADE."""
+    return {
+        word.key
+        for index, word in enumerate(scan.words)
+        if word.key.endswith("ed")
+        and scan.lexicon.cues.of(word.key)
+        and (scan.is_new(index + 1) or scan.plays(index + 1, "pronoun"))
+        and any(word.key in (f"{key}d", f"{key}ed", key) for name in _names(profiles) for key in name)
+    }
 
 
 def _sole_nouns(lexicon: Lexicon, profiles: Sequence[Profile]) -> set[str]:
-    """General words that are all that a title says of its features, as in `MTA_Routes`."""
+    """General words that are all that a title says of its features, as in `MTA_Routes`, and a title's "forecast"."""
     titles = [name_keys(profile.title) for profile in profiles if not profile.selection_of]
     return {
         title[-1]
@@ -80,7 +96,7 @@ def _sole_nouns(lexicon: Lexicon, profiles: Sequence[Profile]) -> set[str]:
         and not (lexicon.hints.of(title[-1]) or "filler" in lexicon.grammar.of(title[-1]))
         and not any(lexicon.things.of(key) for key in title[:-1])
         and sum(title[-1] in other for other in titles) == 1
-    }
+    } | {key for title in titles for key in title if lexicon.cues.of(key) == ("unsupported",)}
 
 
 def _idioms(scan: Scan) -> tuple[Word, ...]:
@@ -90,6 +106,10 @@ def _idioms(scan: Scan) -> tuple[Word, ...]:
         than = replace(word, key="than")
         if word.key == "then" and scan.lexicon.before_number.ending((before, than), 2)[0] == 2:
             words[index] = than
+        if word.key == "top" and after.kind == "number" and scan.lexicon.units.starting(words, index + 2)[0]:
+            words[index] = replace(word, key="over")  # "which lakes top 20 acres"
+        if (word.key, after.key) == ("out", "of") and scan.plays(0, "builds") and not scan.has_cue("erase", "clip"):
+            words[index : index + 2] = replace(word, key="simply"), replace(after, key="from")  # "make a layer out of"
         twice = word.key == "by" and before.raw.lower() == after.raw.lower() and scan.is_new(index - 1)
         if twice and "dissolve" not in scan.lexicon.cues.of(words[index - 2].key):  # "parish by parish"
             words[index - 1 : index + 1] = *_in_place_of([before], "for"), *_in_place_of([word], "each")

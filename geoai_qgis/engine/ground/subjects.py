@@ -115,7 +115,6 @@ class _Assembly:
         compared = [quantity.at.stop for quantity in quantities if quantity.test]
         # In "over 1 km away from", the comparison has already said which side is meant.
         self.outside = {cue.at.start for cue in cues if "outside" in cue.intents} - set(compared)
-        self.outside -= {start for start in self.outside if scan.plays(0, "builds") and scan.plays(start, "out")}
         self.has_distance = any(quantity.role == "distance" for quantity in quantities)
         self.verbs = [cue.at.start for cue in cues if cue.firm]
         self.subjects: list[Subject] = []

@@ -27,7 +27,11 @@ def _spans(scan: Scan) -> Iterator[tuple[range, tuple[str, ...]]]:
             if stop in scan.taken or words[stop].key in (",", ";"):
                 break
             if words[stop].kind != "mark":
-                parts += (words[stop].key,) if words[stop].raw.isalpha() else keys(words[stop].raw)
+                parts += (
+                    (words[stop].key,)
+                    if words[stop].raw.isalpha() or words[stop].key == "not"
+                    else keys(words[stop].raw)
+                )
                 yield range(start, stop + 1), parts
 
 

@@ -42,7 +42,9 @@ def _quantities(steps: Steps, clues: Clues) -> Iterator[Edit]:
     for quantity in (q for q in grounding.quantities if q.at.start < grounding.replaced_from):
         for index in range(len(steps)):
             early = 0.1 * (len(steps) - 1 - index)  # the last step is the likeliest to be meant
-            yield from _distance(steps, index, quantity, replaced, early)
+            # "And 50 m around them" asks for a zone.
+            zone = steps[index].op != "buffer" and any(cue.at.start == quantity.at.stop for cue in clues.cued("buffer"))
+            yield from _distance(steps, index, quantity, replaced, early + UNUSUAL * (zone and not quantity.test))
             yield from _count_or_unit(steps, index, quantity, early)
         for index, place, old in conditions_in(steps):
             if isinstance(old["value"], int | float) and quantity.numbers and old["field"].endswith(quantity.unit):

@@ -9,7 +9,7 @@ from geoai_qgis.engine.ground.mentions import Cue, Quantity
 from geoai_qgis.engine.guided.clues import AGAINST, FAINT, STEP, UNCUED, UNUSUAL, position_of, speaks_of_whole_features
 from geoai_qgis.engine.guided.operands import Operand
 from geoai_qgis.engine.guided.phrases import Phrase
-from geoai_qgis.engine.guided.roles import is_yardstick, role_cost
+from geoai_qgis.engine.guided.roles import is_yardstick, main_subject, role_cost
 from geoai_qgis.engine.guided.slots import Context, Fill
 
 
@@ -135,8 +135,9 @@ def _distance(phrase: Phrase, context: Context, quantity: Quantity) -> float:
     cost += UNUSUAL * bool(quantity.test and context.other is None and origin is None)
     scan, subjects = context.clues.grounding.scan, context.clues.grounding.subjects
     if quantity.target is None and scan.plays(quantity.at.stop, "from") and scan.plays(quantity.at.stop + 1, "pronoun"):
-        mutual = bool(quantity.test) and context.other is not None  # "wells with a lake within 80 m of them"
-        return cost + AGAINST * (not mutual and origin is not None and origin is not subjects[0])  # "80 m around them"
+        # "80 m around them" is about the main subject. "Wells with a lake within 80 m of them" holds both ways.
+        mutual = bool(quantity.test) and context.other is not None
+        return cost + AGAINST * (not mutual and origin is not None and origin is not main_subject(context.clues))
     if quantity.target is None:
         gap = max(origin.at.start - quantity.at.stop, quantity.at.start - origin.at.stop, 0) if origin else 0
         # In "wells in the park, with 50 m around each", the park is only where the wells are.
@@ -171,7 +172,7 @@ def _reach(context: Context, cues: list[Cue]) -> float:
             context.other is None
             and own
             and own.at.start not in (verb + 2, verb + 3)
-            and own is not clues.grounding.subjects[0]
+            and own is not main_subject(clues)
         )
     for subject in subjects:
         cost += UNUSUAL * (verb is not None and any(verb < at < subject.at.start - 2 for at in waiting))

@@ -19,6 +19,7 @@ def intents_of(grounding: Grounding, custom: Sequence[Operation]) -> tuple[Cue, 
         *(in_context(cue, grounding) for cue in grounding.cues),
         *_from_units(grounding),
         *_from_fields(grounding),
+        *_from_making(grounding),
         *([Cue(_NOWHERE, "", ("count",), False)] if counted(grounding) else []),
         *(cue for operation in custom for cue in _from_name(operation, grounding)),
     )
@@ -75,6 +76,18 @@ def _from_fields(grounding: Grounding) -> Iterator[Cue]:
             and not any(cue.firm for cue in grounding.cues)
         ):
             yield Cue(mention.at, mention.text, intents, False)
+
+
+def _from_making(grounding: Grounding) -> Iterator[Cue]:
+    """ "Build the regions from the parishes" dissolves them by the field that holds the region."""
+    scan, subjects = grounding.scan, grounding.subjects
+    verbs = [index for index in range(len(scan.words)) if scan.plays(index, "builds")]
+    if not verbs or len(subjects) != 1 or any(cue.firm for cue in grounding.cues):
+        return
+    source = subjects[0].at.start - 1 - scan.plays(subjects[0].at.start - 1, "the")
+    made = (m for m in grounding.field_mentions if verbs[0] < m.at.start < source)
+    if scan.plays(source, "source") and any(m.fields[0][0] in subjects[0].layers for m in made):
+        yield Cue(range(source, source + 1), scan.words[source].raw, ("dissolve",), True)
 
 
 def _from_name(operation: Operation, grounding: Grounding) -> Iterator[Cue]:

@@ -91,16 +91,16 @@ def _from_result(previous: Plan, clues: Clues, builder: Operands) -> Option | No
     subjects = clues.grounding.subjects
     back = {cue.at.start for cue in clues.cued("back")} & clues.back
     # In "buffer those schools", the layer's name is a way to say "those".
-    first = (
-        subjects[:1] if back and (result.added or any(clues.grounding.scan.plays(at, "earlier") for at in back)) else ()
-    )
+    limited = len(subjects) == 1 and any(quantity.role == "threshold" for quantity in clues.grounding.quantities)
+    earlier = any(clues.grounding.scan.plays(at, "earlier") for at in back)
+    first = subjects[:1] if earlier or (result.added and (back or limited)) else ()
     echoes = {
         s.head.at.start
         for s in subjects
         if s.head and not s.filters and (s.head.at.start - 1 in back or s in first) and result.layers & set(s.layers)
     }
     anew = any(subject.head and not is_yardstick(subject, clues) for subject in subjects)
-    cost = 0 if (back or not anew) and not clues.cued("afresh") else UNCUED
+    cost = 0 if (back or echoes or not anew) and not clues.cued("afresh") else UNCUED
     return Option(
         steps=previous.steps[:count], result=result, used=frozenset(back | echoes), cost=cost, relation="extends"
     )

@@ -32,7 +32,8 @@ def refusal(menu: Menu, profiles: Sequence[Profile]) -> str:
         "Ask in another way, or choose a model that may."
     )
     cue = grounding.cue("unsupported")
-    if cue and not ("buffer" in cue.intents and grounding.cue("straight")):
+    plain = grounding.cue("straight") or any(other.firm and other.intents[0] == "buffer" for other in grounding.cues)
+    if cue and not ("buffer" in cue.intents and plain):
         return beyond.format(words=cue.text)
     named = [profile for profile in profiles if profile.name in grounding.layers] or profiles
     for index in grouped_by(grounding):

@@ -26,6 +26,8 @@ def role_cost(phrase: Phrase, clues: Clues, layer: Operand, other: Operand) -> f
         return AGAINST  # "a lake and a road" are on the same side of a relation
     if layer.zone and phrase.negative is not None and _qualifies_earlier_subject(other, clues):
         return AGAINST  # "50 m around the wells that are in a park" selects the wells, and does not cut their zones
+    if op == "clip" and (masks := [operand for operand in pair if _is_called_mask(operand, clues)]):
+        return AGAINST * (layer in masks)
     if op == "spatial_join" and starts & after_each:
         return UNUSUAL * (_start(layer) not in after_each)
     if op == "spatial_join" and {layer.shape.geometry, other.shape.geometry} == {"point", "polygon"}:
@@ -47,6 +49,12 @@ def role_cost(phrase: Phrase, clues: Clues, layer: Operand, other: Operand) -> f
             return UNUSUAL * theirs
     first, second = pair if op == "erase" or phrase.says.index("{layer}") < phrase.says.index("{other}") else pair[::-1]
     return UNUSUAL * _out_of_order(first.subject, second.subject, clues)
+
+
+def _is_called_mask(operand: Operand, clues: Clues) -> bool:
+    """ "Use the lakes as a stencil"."""
+    after = operand.subject.at.stop if operand.subject else -2
+    return clues.grounding.scan.plays(after, "as") and any(cue.at.start - after in (1, 2) for cue in clues.cued("clip"))
 
 
 def _asked_for(clues: Clues) -> Subject | None:
@@ -147,6 +155,12 @@ def is_yardstick(subject: Subject, clues: Clues) -> bool:
         or (_follows(subject, clues, "in", "to", "from", "by") and not _follows(subject, clues, "is"))
         or any(_before(subject, clues) in cue.at for cue in clues.cued("touch", "contain", "nearest", "outside"))
     )
+
+
+def main_subject(clues: Clues) -> Subject:
+    """What "them" stands for: the wells, also in "in the park, find the wells and buffer them"."""
+    subjects = clues.grounding.subjects
+    return next((subject for subject in subjects if not is_yardstick(subject, clues)), subjects[0])
 
 
 def _start(operand: Operand) -> int | str:

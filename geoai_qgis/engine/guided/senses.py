@@ -14,7 +14,7 @@ _PASSIVE = re.compile("covered|crossed|touched|hit|affected|served|flooded|burn(
 def in_context(cue: Cue, grounding: Grounding) -> Cue:
     """The first rule that applies decides."""
     rules = (
-        _count, _parts, _drop, _rest, _field_name, _made_of, _strip, _first, _each, _shade, _buffer, _tag, _collapse,
+        _count, _parts, _drop, _rest, _field_name, _strip, _first, _each, _shade, _buffer, _tag, _join, _collapse,
         _merge, _combined, _nearest, _overlay,
     )  # fmt: skip
     return next(filter(None, (rule(cue, grounding) for rule in rules)), cue)
@@ -68,16 +68,6 @@ def _field_name(cue: Cue, grounding: Grounding) -> Cue | None:
     return replace(cue, intents=()) if a_field and grouped else None
 
 
-def _made_of(cue: Cue, grounding: Grounding) -> Cue | None:
-    """ "Build the regions out of the parishes" dissolves them by the field that holds the region."""
-    scan = grounding.scan
-    source = [s for s in grounding.subjects if scan.only(cue.at.stop, s.at.start, "the")]
-    if "outside" not in cue.intents or not source or source != list(grounding.subjects):
-        return None
-    made = (m for m in grounding.field_mentions if m.at.stop <= cue.at.start and m.fields[0][0] in source[0].layers)
-    return replace(cue, intents=("dissolve",), firm=True) if any(made) else None
-
-
 def _strip(cue: Cue, grounding: Grounding) -> Cue | None:
     """ "That strip" is a noun."""
     both = "buffer" in cue.intents and {"erase", "discard"} & set(cue.intents)
@@ -124,6 +114,16 @@ def _tag(cue: Cue, grounding: Grounding) -> Cue | None:
     return replace(cue, intents=(), firm=False) if noun else None
 
 
+def _join(cue: Cue, grounding: Grounding) -> Cue | None:
+    """With no second layer, "join them into one" dissolves. With a distance, "look up" finds."""
+    if cue.intents != ("join",):
+        return None
+    if len(grounding.layers) == 1 and not grounding.context and grounding.cue("dissolve"):
+        return replace(cue, intents=("dissolve",))
+    near = any(quantity.role == "distance" and quantity.test for quantity in grounding.quantities)
+    return replace(cue, firm=False) if near and grounding.scan.plays(cue.at.start, "filler") else None
+
+
 def _collapse(cue: Cue, grounding: Grounding) -> Cue | None:
     """ "Collapse each lake to its centre" joins nothing."""
     scan, centre = grounding.scan, grounding.cue("centroid")
@@ -150,8 +150,11 @@ def _combined(cue: Cue, grounding: Grounding) -> Cue | None:
 
 
 def _nearest(cue: Cue, grounding: Grounding) -> Cue | None:
-    """ "Over 1 km from the nearest" is just "from any"."""
+    """ "Over 1 km from the nearest" is just "from any", and so is "the nearest well is over 1 km off"."""
     tested = any(quantity.target == cue.at.stop and quantity.test for quantity in grounding.quantities)
+    ends = [subject.at.stop for subject in grounding.subjects if subject.at.start == cue.at.stop]
+    said = (q for q in grounding.quantities if q.role == "distance" and q.test and q.target is None)
+    tested |= any(end < q.at.start and grounding.scan.only(end, q.at.start, "is") for q in said for end in ends)
     return replace(cue, intents=("inside",), firm=False) if "nearest" in cue.intents and tested else None
 
 
