@@ -119,6 +119,32 @@ PLANS = {
         "drop the gravel streets and buffer the rest by 5 m",
         "filter lane_centerlines surface != GRVL; buffer it 5 m",
     ),
+    "a place said first": (
+        "in the flood zone, find the rescues and draw 5 m buffers on them",
+        "by_location call_log flood_map; buffer it 5 m",
+    ),
+    "a mask said first": ("use the quarters as a stencil on the trails", "clip trail_centerlines quarters"),
+    "a layer made out of": (
+        "make a layer out of the rescues within 5 m of a trail",
+        "near call_log trail_centerlines 5 m",
+    ),
+    "top as a verb": ("which quarters top 9 hectares", "measure quarters; filter it area_ha > 9"),
+    "the nearest as a yardstick": (
+        "rescues where the nearest trail is more than 5 m off",
+        "near call_log trail_centerlines 5 m",
+    ),
+    "what a zone contains": (
+        "buffer the trails by 5 m and select the rescues it contains",
+        "buffer trail_centerlines 5 m; by_location call_log it",
+    ),
+    "buffers merged": (
+        "buffer the trails by 5 m, merge the buffers and keep what falls in the quarters",
+        "buffer trail_centerlines 5 m; dissolve it; clip it quarters",
+    ),
+    "a division by the area": (
+        "divide TOTALPOP by the area in acres and list the quarters above 9",
+        "measure quarters; calculate it density; filter it density > 9",
+    ),
     "a share of each": (
         "what percentage of each quarter is water",
         "dissolve hydro_poly; intersect it quarters; measure it; "
@@ -141,6 +167,18 @@ FOLLOW_UPS = {
     "the verb again": (
         ("count the rescues in each quarter", "count city museums instead"),
         "count_in quarters city_museums",
+    ),
+    "a zone after a distance": (
+        ("rescues within 50 m of a trail", "and 9 m round those"),
+        "near call_log trail_centerlines 50 m; buffer it 9 m",
+    ),
+    "the counted layer again": (
+        ("count the rescues in each quarter", "lose the quarters with fewer than four"),
+        "count_in quarters call_log; filter it count >= 4",
+    ),
+    "a value taken back": (
+        ("rescues in flood zone 3", "scratch that, zone 2"),
+        "filter flood_map FLOOD_ZONE = Flood Zone 2; by_location call_log it",
     ),
     "a contrast": (("buffer the trails by 5 m", "feet, not metres"), "buffer trail_centerlines 5 ft"),
     "a value by its number": (

@@ -196,6 +196,7 @@ def find_stated_sizes(scan: Scan, profiles: Sequence[Profile], quantities: Seque
             for profile in profiles
             for field in filter(is_numeric, profile.fields if profile.geometry == "point" else ())
             if any(size.unit in scan.lexicon.units.of(key) for key in (*name_keys(field.name), field.name.lower()))
+            or size.unit in scan.lexicon.units.meanings.get(name_keys(field.name)[-2:], ())
         )
         found += [Filter(size.at, size.text, readings)] if readings else []
     return found

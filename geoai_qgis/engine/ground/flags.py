@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -15,23 +16,28 @@ _BLANK = ("", "<null>", "null", "n/a", "na", "unknown", "unk", "u", "-9999")
 _NO = ("n", "no", "false", "f", "0")
 
 
+def _word(value: object) -> str:
+    """Bilingual data says `yes/oui`."""
+    return re.sub(r"^(yes|no)\s*/.*", r"\1", str(value).lower())
+
+
 def is_flag(value: object) -> bool:
-    return str(value).lower() in _YES
+    return _word(value) in _YES
 
 
 def yes_value(field: FieldProfile) -> Any:
     """The value that means yes, if the field is a flag."""
     if field.type == "boolean":
         return True
-    values = [value for value in field.values[:12] if str(value).lower() not in _BLANK]
-    if 0 < len({str(v).lower() for v in values}) <= 2 and all(str(value).lower() in _YES + _NO for value in values):
-        return next((value for value in values if str(value).lower() in _YES), None)
+    values = [value for value in field.values[:12] if _word(value) not in _BLANK]
+    if 0 < len({_word(v) for v in values}) <= 2 and all(_word(value) in _YES + _NO for value in values):
+        return next((value for value in values if _word(value) in _YES), None)
     return None
 
 
 def _no_value(profiles: Sequence[Profile], layer: str, name: str) -> Any:
     values = (value for p in profiles if p.name == layer for f in p.fields if f.name == name for value in f.values)
-    return next((value for value in values if str(value).lower() in _NO), False)
+    return next((value for value in values if _word(value) in _NO), False)
 
 
 def _is_amount(scan: Scan, mention: FieldMention, layers: Sequence[LayerMention]) -> bool:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from itertools import pairwise
 
@@ -16,6 +16,8 @@ from geoai_qgis.engine.ground.words import are_kin, keys, name_keys
 from geoai_qgis.engine.layers.profile import Profile
 
 _INSTITUTIONS = {"school", "college", "daycare", "hospital", "police", "fire", "library", "church", "museum"}
+_OFFICIAL = {"council", "census", "electoral", "municipal", "administrative"}
+_DIVISIONS = {"ward", "tract", "neighbourhood"}
 #: Words of field names that show what a layer holds, whatever it is called.
 _SIGNS = {
     ("pipe", "line"): ("diameter", "diam", "dia"),
@@ -78,6 +80,7 @@ def find_layers(scan: Scan, profiles: Sequence[Profile]) -> list[LayerMention]:
                 if not before:
                     continue
                 at = range(before[0], at.stop)
+            at = _with_customary_words(scan, at, title, titles.values()) if max(hits) == SAME else at
             score = sum(matched.values()) + sum(hits) / len(telling) * (0.5 if whole else 0.01) + noun
             score -= 0.2 * (modifies and telling[-1] not in matched)
             scored.setdefault(at, []).append((round(score, 1), profile, noun >= SAME, whole))
@@ -97,6 +100,17 @@ def find_layers(scan: Scan, profiles: Sequence[Profile]) -> list[LayerMention]:
                 at = range(index, index + 1)
                 mentions.append(LayerMention(at, scan.text(at), selections, sure=False, whole=True))
     return mentions
+
+
+def _with_customary_words(scan: Scan, at: range, title: str, titles: Iterable[str]) -> range:
+    """A title may leave out either word of "council district"."""
+    lexicon, used = scan.lexicon, {key for other in titles for key in name_keys(other)}
+    free = [
+        scan.words[i].key if scan.is_new(i) and scan.words[i].key not in used else "" for i in (at.start - 1, at.stop)
+    ]
+    official = free[0] in _OFFICIAL and not _DIVISIONS.isdisjoint(lexicon.things.of(scan.words[at.start].key))
+    lacks_noun = not _plural_nouns(title, lexicon) and not any(map(lexicon.things.of, lexicon.parts(title)))
+    return range(at.start - official, at.stop + bool(lacks_noun and lexicon.things.of(free[1])))
 
 
 def _by_other_signs(scan: Scan, profiles: Sequence[Profile], found: Sequence[LayerMention]) -> Iterator[LayerMention]:

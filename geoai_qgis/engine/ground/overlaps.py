@@ -79,9 +79,14 @@ class _Contest:
     def _of_filter(self, mention: Filter) -> Rank:
         length, best = len(mention.at), mention.readings[0]
         rivals = [layer for layer in self.layers if _overlap(layer.at, mention.at)]
-        if best.condition.test == "blank" and any(layer.sure for layer in rivals):
+        described = [
+            layer for layer in self.layers if layer.at.start == mention.at.stop and best.layer not in layer.layers
+        ]
+        if best.condition.test == "blank" and any(layer.sure for layer in (*rivals, *described)):
             return 0, 0  # "with no school" is about the layer, although some field is called `school`
-        if any(best.layer in layer.layers and not layer.whole for layer in rivals) and best.score >= 1:
+        if any(best.layer in layer.layers and not layer.whole for layer in rivals) and (
+            best.score >= 1 or (best.named and not any(layer.sure for layer in rivals))
+        ):
             return length, 4.5  # "hospitals", in a layer called `schools_and_hospitals`
         if not mention.sure and isinstance(best.condition.value, int | float) and best.layer not in self.in_play:
             return length, 2.1  # "100-year" is no year of some layer that the request does not name

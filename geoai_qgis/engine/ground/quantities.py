@@ -144,6 +144,8 @@ def _compared(scan: Scan, quantity: Quantity) -> Quantity:
         length, after = scan.lexicon.after_number.starting(scan.words, stop + 1)
         length += 1
     stop += length
+    if after and scan.words[stop - 1].key == "older" and quantity.numbers[0] < 1000:
+        after = (">=",)  # an age, and not a year
     meanings = (*after, *before)
     test = next((meaning for meaning in meanings if meaning in OPPOSITE or meaning == "between"), "")
     if test in OPPOSITE and before and scan.plays(start - 1, "not", "no"):

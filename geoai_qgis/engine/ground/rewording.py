@@ -106,8 +106,11 @@ def _idioms(scan: Scan) -> tuple[Word, ...]:
         than = replace(word, key="than")
         if word.key == "then" and scan.lexicon.before_number.ending((before, than), 2)[0] == 2:
             words[index] = than
-        if word.key == "top" and after.kind == "number" and scan.lexicon.units.starting(words, index + 2)[0]:
+        unit = scan.lexicon.units.starting(words, index + 2)[0]
+        if word.key == "top" and after.kind == "number" and (unit or word.raw.lower() == "tops"):
             words[index] = replace(word, key="over")  # "which lakes top 20 acres"
+        if after.key == "than" and word.key.endswith("er") and not _is_known_comparative(scan, words, index):
+            words[index] = replace(word, key="more")  # "steeper than"; those that mean less are listed
         if (word.key, after.key) == ("out", "of") and scan.plays(0, "builds") and not scan.has_cue("erase", "clip"):
             words[index : index + 2] = replace(word, key="simply"), replace(after, key="from")  # "make a layer out of"
         twice = word.key == "by" and before.raw.lower() == after.raw.lower() and scan.is_new(index - 1)
@@ -121,6 +124,12 @@ def _idioms(scan: Scan) -> tuple[Word, ...]:
         if length:
             words[index : index + length] = _in_place_of(words[index : index + length], meanings[0])
     return tuple(words)
+
+
+def _is_known_comparative(scan: Scan, words: Sequence[Word], index: int) -> bool:
+    tables = (scan.lexicon.before_number, scan.lexicon.idioms, scan.lexicon.hints, scan.lexicon.grammar)
+    aged = "age" in scan.lexicon.properties.of(words[index].key)
+    return aged or any(table.starting(words, index)[0] for table in tables)
 
 
 def without_typos(scan: Scan, profiles: Sequence[Profile]) -> tuple[Word, ...]:

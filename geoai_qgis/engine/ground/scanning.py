@@ -84,9 +84,14 @@ def _is_echo(mention: Mention, mentions: Sequence[Mention], profiles: Sequence[P
 def _unshadowed(fields: Sequence[FieldMention], layers: Sequence[LayerMention], scan: Scan) -> list[FieldMention]:
     """The field mentions that are not better read as a layer."""
     numbered = {index for index, word in enumerate(scan.words) if word.kind == "number"}
-    return [
-        f for f in fields if not any(f.at == m.at and (m.sure or not (f.sure or f.at.stop in numbered)) for m in layers)
-    ]
+
+    def shadows(layer: LayerMention, field: FieldMention) -> bool:
+        if layer.at == field.at:
+            return layer.sure or not (field.sure or field.at.stop in numbered)
+        ends_its_name = layer.at.stop == field.at.stop and layer.at.start < field.at.start
+        return layer.sure and ends_its_name and field.at.stop not in numbered
+
+    return [field for field in fields if not any(shadows(layer, field) for layer in layers)]
 
 
 def _counts(quantity: Quantity, layers: Sequence[LayerMention], fields: Sequence[FieldMention], scan: Scan) -> bool:

@@ -112,6 +112,14 @@ class _Place:
         return any(set(self.at) <= set(mention.at) for mention in self.layers)
 
     @property
+    def is_one_kind(self) -> bool:
+        """Is it a word of some categories, and only a synonym of the layer's name, as "arterials" are of roads?"""
+        rivals = [mention for mention in self.layers if set(self.at) <= set(mention.at)]
+        own = all(mention.layers == (self.profile.name,) and not mention.sure for mention in rivals)
+        own &= not self.scan.plays(self.at.stop, "generic")  # "bike routes" are all of a cycling network
+        return own and self.few and not self.holds_names and set(self.parts).isdisjoint(name_keys(self.profile.title))
+
+    @property
     def support(self) -> float:
         """How much the surroundings speak for this field."""
         located = self.profile.geometry == "polygon" and self.scan.plays(self.at.start - 1, "in")
@@ -203,6 +211,7 @@ def _whole(place: _Place, values: list[str]) -> Reading | None:
             for i in at
         )
         as_spelled = marked and place.few and scan.text(at) in values
+        as_spelled |= len(at) > 1 and place.few and place.names_layer and not any(scan.plays(i, *SMALL) for i in at)
         if not (
             as_spelled
             or (beside and (marked or (place.tied_to_field and scan.words[at.start].kind == "number")))
@@ -229,7 +238,10 @@ def _partial(place: _Place) -> Reading | None:
     stated |= (
         any(scan.words[index].kind == "number" for index in at) and len(at) > 1 and place.few and not place.holds_names
     )  # "zone 2" for `Flood Zone 2`
-    if small or (not stated and (numbered or place.may_name_layer or place.names_layer or is_clerical(field))):
+    if small or (
+        not stated
+        and (numbered or (place.may_name_layer and not place.is_one_kind) or place.names_layer or is_clerical(field))
+    ):
         return None
     if (numbered and len(at) == 1) or (not stated and all(map(place.is_plain, parts))):
         return None

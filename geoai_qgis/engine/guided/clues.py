@@ -54,7 +54,7 @@ class Clues:
 def is_id(field: str) -> bool:
     """PERMIT_NO is one, and NO_OF_ROOMS is not."""
     keys = name_keys(field)
-    marks = {"id", "fid", "objectid", "code", "shape", "ref", "sort", "seq"}
+    marks = {"id", "fid", "objectid", "geoid", "code", "shape", "ref", "sort", "seq"}
     return not marks.isdisjoint(keys) or not {"no", "nr", "number"}.isdisjoint(keys[1:] or keys)
 
 

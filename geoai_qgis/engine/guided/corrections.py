@@ -221,7 +221,9 @@ def _start(steps: Steps, clues: Clues) -> Option:
     verbs += ["max", "min"] if "top" in verbs and clues.grounding.quantities else []
     narrows = any(scan.plays(at, "only") for at in range(3)) and any(subject.filters for subject in subjects)
     repeated = {cue.at.start for cue in clues.cued(*verbs) if clues.cued("instead") or narrows}
-    cost += AGAINST * bool(clues.cued("afresh"))
+    stands_alone = any(cue.firm for cue in clues.cues) or any(subject.head for subject in subjects)
+    if clues.cued("afresh"):
+        cost = cost + AGAINST if stands_alone else -FAINT  # "scratch that, zone 9" corrects
     repeated |= {cue.at.start for cue in clues.cued("parts") if not {"clip", "erase"}.isdisjoint(s.op for s in steps)}
     return Option(steps=steps, used=clues.back | restated | repeated, cost=cost, relation="corrects")
 

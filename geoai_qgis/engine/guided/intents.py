@@ -50,6 +50,8 @@ def _from_units(grounding: Grounding) -> Iterator[Cue]:
     dividing = {cue.at.stop for cue in grounding.cues if "per" in cue.intents}
     for unit in (quantity for quantity in grounding.quantities if quantity.role == "unit"):
         rate = scan.plays(unit.at.start - 1, "one") and not scan.is_idle(unit.at.start - 2)  # "9 people an acre"
+        # "Divide it by the area in acres"
+        rate |= scan.plays(unit.at.start - 2, "size") and any(0 < unit.at.start - stop < 7 for stop in dividing)
         if unit.unit in AREAS and (rate or scan.plays(unit.at.start - 1, "by") or unit.at.start in dividing):
             yield Cue(unit.at, unit.text, ("density",), True)
             continue

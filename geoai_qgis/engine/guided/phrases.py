@@ -87,7 +87,7 @@ SELECTING = (
     _phrase("select {layer} within {distance} of {other}", "{layer}_near_{other}", _both("near", **_NEAR, keep="within"), negative=False, explains="near"),
     _phrase("select {layer} more than {distance} from {other}", "{layer}_away_from_{other}", _both("near", **_NEAR, keep="beyond"), negative=True, explains="near"),
     _phrase("select {layer} {band} from {other}", "{layer}_around_{other}", _both("near", distance="{band}", keep="within"), _on("near", "{it}", other="{other}", distance="{band.inner}", keep="beyond"), negative=False),
-    _phrase("select {layer} in {other}", "{layer}_in_{other}", _both("by_location", relation="intersects"), cues="inside touch", negative=False, other=_AREA),
+    _phrase("select {layer} in {other}", "{layer}_in_{other}", _both("by_location", relation="intersects"), cues="inside touch contain", negative=False, other=_AREA),
     _phrase("select {layer} entirely inside {other}", "{layer}_inside_{other}", _both("by_location", relation="inside"), cues="entirely", explains="inside contain", negative=False, other=_AREA),
     _phrase("select {layer} that touch {other}", "{layer}_meeting_{other}", _both("by_location", relation="intersects"), cues="touch contain", negative=False, layer=_CUT, other=_CUT),
     _phrase("select {layer} that have {other}", "{layer}_with_{other}", _both("by_location", relation="intersects"), cues="contain touch inside", negative=False, layer=_AREA, other=("point",)),

@@ -32,7 +32,9 @@ def refusal(menu: Menu, profiles: Sequence[Profile]) -> str:
         "Ask in another way, or choose a model that may."
     )
     cue = grounding.cue("unsupported")
-    plain = grounding.cue("straight") or any(other.firm and other.intents[0] == "buffer" for other in grounding.cues)
+    plain = grounding.cue("straight") or any(
+        "rings" in other.intents or (other.firm and other.intents[0] == "buffer") for other in clues.cues
+    )
     if cue and not ("buffer" in cue.intents and plain):
         return beyond.format(words=cue.text)
     named = [profile for profile in profiles if profile.name in grounding.layers] or profiles

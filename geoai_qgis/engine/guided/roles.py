@@ -150,6 +150,7 @@ def is_yardstick(subject: Subject, clues: Clues) -> bool:
     trailing = {q.at.start for q in grounding.quantities if q.role == "distance" and q.test and q.target is None}
     return (
         subject.negated
+        or (not subject.head and any(other.at.start == subject.at.stop for other in grounding.subjects))  # "Soho pubs"
         or any(quantity.target == subject.at.start for quantity in grounding.quantities)
         or (subject.at.stop in trailing and subject is not grounding.subjects[0])  # "..., a road within 50 m"
         or (_follows(subject, clues, "in", "to", "from", "by") and not _follows(subject, clues, "is"))

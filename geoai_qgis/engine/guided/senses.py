@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from geoai_qgis.engine.ground import Grounding
 from geoai_qgis.engine.ground.mentions import Cue
+from geoai_qgis.engine.ground.runs import SMALL
 
 _PASSIVE = re.compile("covered|crossed|touched|hit|affected|served|flooded|burn(t|ed)|occupied|overlapped|intersected")
 
@@ -14,8 +15,8 @@ _PASSIVE = re.compile("covered|crossed|touched|hit|affected|served|flooded|burn(
 def in_context(cue: Cue, grounding: Grounding) -> Cue:
     """The first rule that applies decides."""
     rules = (
-        _count, _parts, _drop, _rest, _field_name, _strip, _first, _each, _shade, _buffer, _tag, _join, _collapse,
-        _merge, _combined, _nearest, _overlay,
+        _count, _parts, _drop, _rest, _field_name, _strip, _first, _each, _shade, _buffer, _tag, _single, _join,
+        _collapse, _merge, _combined, _nearest, _overlay,
     )  # fmt: skip
     return next(filter(None, (rule(cue, grounding) for rule in rules)), cue)
 
@@ -114,6 +115,20 @@ def _tag(cue: Cue, grounding: Grounding) -> Cue | None:
     return replace(cue, intents=(), firm=False) if noun else None
 
 
+def _single(cue: Cue, grounding: Grounding) -> Cue | None:
+    """ "One lake polygon per basin" and "a single 50 m zone" dissolve."""
+    scan = grounding.scan
+    shapes = (at for at in range(cue.at.stop, cue.at.stop + 4) if scan.plays(at, "shape"))
+    noun = next(shapes, None) if scan.plays(cue.at.start, "single") and not cue.firm else None
+    if noun is None or any(scan.plays(at, *SMALL) for at in range(cue.at.stop, noun)):
+        return None
+    return (
+        None
+        if any(other.firm and "dissolve" in other.intents for other in grounding.cues)
+        else replace(cue, intents=("dissolve",), firm=True)
+    )
+
+
 def _join(cue: Cue, grounding: Grounding) -> Cue | None:
     """With no second layer, "join them into one" dissolves. With a distance, "look up" finds."""
     if cue.intents != ("join",):
@@ -138,6 +153,10 @@ def _merge(cue: Cue, grounding: Grounding) -> Cue | None:
     """ "Merge them" has no second layer."""
     scan = grounding.scan
     alone = scan.plays(cue.at.stop, "pronoun") and not scan.plays(cue.at.stop + 1, "to", "has", "in")
+    zones = [other.at for other in grounding.cues if other.firm and "buffer" in other.intents]
+    alone |= len(grounding.quantities) == 1 and any(  # "merge the buffers"
+        at.start == cue.at.stop + 1 and not scan.plays(at.stop, "to", "has", "in") for at in zones
+    )
     return replace(cue, intents=("dissolve",)) if "dissolve" in cue.intents and alone else None
 
 

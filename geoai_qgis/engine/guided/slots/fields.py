@@ -48,7 +48,7 @@ def numeric(context: Context, operand: Operand | None) -> Iterator[Fill]:
     ]
     named = list(mentioned(context, operand, names.__contains__))
     named = [fill for fill in named if not (is_id(fill.value) and fill.uses <= context.used)]  # the key of a join
-    yield from named
+    yield from (replace(fill, cost=fill.cost + UNUSUAL * is_id(fill.value)) for fill in named)
     if operand.added:
         scan = context.clues.grounding.scan
         waiting = (at for fill in named for at in fill.uses - context.used)
