@@ -76,7 +76,7 @@ def test_a_failed_answer_or_an_empty_name_is_refused(made, name):
     ("change", "named"),
     [
         (lambda frame: frame, ""),
-        (lambda frame: frame.head(1), "rivers has 1 rows, and had 2."),
+        (lambda frame: frame.head(1), "rivers has 1 row, and had 2."),
         (lambda frame: frame.assign(width_m=frame.width_m + 1), "rivers differs in “width_m”."),
         (lambda frame: frame.set_geometry(frame.translate(1e-6)), "rivers differs in “geometry”."),
     ],

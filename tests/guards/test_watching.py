@@ -51,7 +51,7 @@ def test_a_bow_tie_is_repaired_into_its_two_triangles_and_counted():
     result, findings = run("usable = plots.is_valid\nreturn plots[usable]")
     assert result.area.tolist() == [2 * (100 * 50 / 2), 100 * 100]
     assert set(result.geom_type) <= {"Polygon", "MultiPolygon"}
-    assert messages(findings, "repaired") == ["1 invalid geometries of plots were repaired."]
+    assert messages(findings, "repaired") == ["1 invalid geometry of plots was repaired."]
 
 
 def test_code_that_looks_for_invalid_geometries_finds_them():
@@ -62,7 +62,7 @@ def test_code_that_looks_for_invalid_geometries_finds_them():
 
 def test_blanks_left_out_of_a_total_are_counted():
     _, findings = run("return int(schools.pupils.sum())")
-    assert messages(findings, "nulls") == ["1 rows with no pupils were left out."]
+    assert messages(findings, "nulls") == ["1 row with no pupils was left out."]
 
 
 def test_blanks_left_out_of_a_tally_are_counted():

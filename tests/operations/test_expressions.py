@@ -74,7 +74,7 @@ def test_text_that_differs_only_in_case_is_doubted():
 
 
 def test_division_by_zero_is_counted():
-    assert noticed(ops.calculate, TABLE, "new", "a / b")[1]["undefined"].message.startswith("1 rows")
+    assert noticed(ops.calculate, TABLE, "new", "a / b")[1]["undefined"].message.startswith("1 row is blank")
 
 
 @pytest.mark.parametrize(

@@ -102,7 +102,7 @@ def test_a_relative_date_follows_the_clock():
 def test_text_that_is_no_number_is_counted():
     result, findings = noticed(ops.summarize, pd.DataFrame({"n": ["1", "2.5", "many", None]}), "sum", "n")
     assert result == 3.5
-    assert findings["not_numbers"].message.startswith("1 values")
+    assert findings["not_numbers"].message.startswith("1 value of n")
     assert findings["nulls"].message.startswith("1 rows")
 
 

@@ -44,8 +44,8 @@ def forked_workers():
 @pytest.mark.parametrize(
     ("body", "limits", "kind", "words"),
     [
-        (ENDLESS, Limits(seconds=0.3), "time", "0.3 seconds"),
-        ("import time\ntime.sleep(1000)", Limits(seconds=0.3), "time", "0.3 seconds"),
+        (ENDLESS, Limits(seconds=0.3), "time", "limit of 0.3 s"),
+        ("import time\ntime.sleep(1000)", Limits(seconds=0.3), "time", "limit of 0.3 s"),
         ("return len(np.ones(400_000_000, 'u1'))", Limits(memory_mb=200), "memory", "200 MB"),
         ("return shapely.box(0, 0, 1, 1).segmentize(4e-7).area", Limits(memory_mb=60), "memory", "60"),
         ("open('a.txt', 'w').write('x' * 3_000_000)", Limits(output_mb=2), "output", "2 MB"),
