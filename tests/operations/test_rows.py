@@ -103,7 +103,7 @@ def test_text_that_is_no_number_is_counted():
     result, findings = noticed(ops.summarize, pd.DataFrame({"n": ["1", "2.5", "many", None]}), "sum", "n")
     assert result == 3.5
     assert findings["not_numbers"].message.startswith("1 value of n")
-    assert findings["nulls"].message.startswith("1 rows")
+    assert findings["nulls"].message.startswith("1 row with no n")
 
 
 def test_numbers_that_share_a_unit_are_numbers_and_those_that_do_not_are_doubted():
