@@ -46,6 +46,7 @@ class Draft:
     answer: Plan | str
     relation: Relation | None = "new"  # None: the reply does not say
     findings: tuple[Finding, ...] = ()  # what the form itself has to say of the answer
+    tentative: bool = False  # the wording allows another plan, so an empty result speaks against this one
 
 
 class Form(Protocol):

@@ -325,10 +325,21 @@ def test_a_layer_that_cannot_be_read_stops_only_the_requests_that_name_it(conver
     assert (conversation.ask("How many parks are there?").status, model_server.calls) == ("failed", 1)
 
 
-def test_a_small_model_chooses_among_ready_made_plans(converse, model_server):
-    def first_choice(received):
-        return {"plan": received.json["response_format"]["json_schema"]["schema"]["properties"]["plan"]["enum"][0]}
+def first_choice(received):
+    return {"plan": received.json["response_format"]["json_schema"]["schema"]["properties"]["plan"]["enum"][0]}
 
+
+@pytest.mark.parametrize(("opening", "status"), [("", "ok"), ("Snoop out ", "needs_review")])
+def test_an_empty_result_is_doubted_only_if_the_request_was_not_fully_understood(
+    converse, model_server, opening, status
+):
+    model_server.default = first_choice
+    answer = converse(profiles=(model_server.profile(guided=True),)).ask(f"{opening}schools over 90 km from roads")
+    assert (answer.outputs[0].rows, answer.status) == (0, status)
+    assert [f.code for f in answer.findings if f.severity == "doubt"] == ["empty_guess"] * bool(opening)
+
+
+def test_a_small_model_chooses_among_ready_made_plans(converse, model_server):
     model_server.default = first_choice
     conversation = converse(profiles=(model_server.profile(guided=True),))
     assert titles(conversation.ask(REQUEST)) == ["Alder", "Cedar"]

@@ -1,4 +1,4 @@
-"""Words of a request that ask for nothing: remarks on blanks, and the reasons that people give.
+"""Words of a request that ask for nothing: courtesies, remarks on blanks, and the reasons that people give.
 
 They are overwritten with spaces, so that the other words keep their places.
 """
@@ -15,8 +15,30 @@ _BLANKS = re.compile(
 )
 #: "Cut away the rest" only says that features are cut, and not kept whole.
 _CUT = re.compile(
-    r"(?i)\b(?:cut|trim|clip|chop|crop)\w* (?:away |off |out )?"
-    r"(?:the rest|everything else|at (?:[\w']+ ){1,3}(?:border|boundary|boundaries|edge|limit)s?)\b"
+    r"(?i)\b(?:cut|trim|clip|chop|crop)\w* (?:right |exactly )?(?:away |off |out )?"
+    r"(?:the rest|everything else|at (?:[\w'’]+ ){1,3}(?:border|boundary|boundaries|edge|limit)s?)\b"
+)
+_COURTESIES = re.compile(
+    r"""(?ix)
+      ^(?:dear|hi|hello|hey|good\ (?:morning|afternoon|evening)|morning|kia\ ora)\b(?:\ \w+)?(?=\ ?[,!—–])
+    | (?<=[.?!]\ )(?:(?:kind|best|warm)\ )?(?:regards|wishes|cheers|(?:many\ )?thanks|thank\ you)
+      (?:\ (?:in\ advance|so\ much|very\ much|a\ lot|again))?(?:,\ \w+)?[.!]?$
+    | \bif\ (?:it(?:\ is|['’]s)\ not\ too\ much\ trouble|you\ (?:don['’]t|wouldn['’]t|do\ not)\ mind
+             |you\ (?:have|get)\ a\ (?:moment|minute|sec(?:ond)?|chance))
+    | \bwhen\ you\ (?:have|get)\ a\ (?:moment|minute|sec(?:ond)?|chance)
+    | \b(?:no\ (?:rush|hurry)|I\ (?:don['’]t|do\ not)\ suppose)\b
+    """
+)
+#: They say what a plan does anyway.
+_DEFAULTS = re.compile(
+    r"""(?ix)
+      (?<=[,.;(—–])\ ?(?:and\ |but\ )?(?:I\ )?
+      (?: (?:none\ of|not|no\ need\ for|(?:don['’]t|do\ not)\ (?:need|want|show|care\ about))
+          \ the\ (?:others?|rest)\b(?:\ [a-z]+){0,2}
+        | (?:no|without|don['’]t|do\ not)\ (?:dissolv|merg|double[ -]count)\w*(?:\ (?:them|it|the|overlaps?|buffers))*
+        | (?:keep|include|including|keeping)\ (?:the\ )?(?:\w+\ )?with\ (?:zero|none|0)(?:\ (?:in|there|too|as|well))*
+      )(?=\ ?(?:[,.;)!?]|$))
+    """
 )
 _REST = r"(?:[^.?!;:]|\.(?=\d))+"
 _SPEAKER = r"(?:I|we)(?:['’](?:m|re|ve)| am| are| have| had| was| were| may)|(?:it|this|that)(?:['’]s| is) for"
@@ -29,6 +51,18 @@ _REASONS = re.compile(
     | (?:^|(?<=[.?!,]\ ))(?:{_SPEAKER.replace(" ", "[ ]")})(?!{_WISH.replace(" ", "[ ]")})\b(?:[^.?!;:,]|\.(?=\d))+
     """
 )
+_ASKING = r"(?:please|could|can|would|will|which|what|where|how|show|give|find|list|get|I|we)\b"
+_OCCASIONS = re.compile(
+    rf"""(?ix)
+      ^\ *(?:following|if|since|ahead\ of|as\ part\ of|before|after)\ [^.?!;:,]+,(?=\ {_ASKING})
+    | (?:^|(?<=[.?!]\ ))(?:the|my|our|an?)(?:\ [\w'’]+){{1,3}}?
+      \ (?:has\ asked|asked|is\ asking|would\ like|wants|needs)(?:\ me)?(?:\ to\ (?:see|know))?\b
+    | (?:(?<=[.?!]\ )|,\ )(?:I\ |we\ )?need\ (?:it|this|that|them)\ (?:for|by|before)\ {_REST}
+    """
+)
+#: A first sentence, or a heading before a colon or a dash.
+_OPENING = re.compile(r"^ *(?:[^.?!;:—–]|\.(?=\d))+?(?:\. (?=[A-Z])(?<!xcl\. )|[!:] | [-–] | ?— ?)(?=.*\w)")
+_NARROWS = re.compile(r"(?i)\b(?:only|just|except|exclud\w+|ignore|ones|those|without)\b")
 
 
 def blanked(request: str, span: tuple[int, int]) -> str:
@@ -37,9 +71,17 @@ def blanked(request: str, span: tuple[int, int]) -> str:
 
 def without_remarks(request: str) -> str:
     request = _CUT.sub(lambda cut: "parts".ljust(len(cut[0])), request)
-    return _BLANKS.sub(lambda remark: " " * len(remark[0]), request)
+    for remarks in (_BLANKS, _COURTESIES, _DEFAULTS):
+        request = remarks.sub(lambda remark: " " * len(remark[0]), request)
+    return request
 
 
 def reasons(request: str) -> Iterator[tuple[int, int]]:
     """Where a clause has the form of a reason. It may still hold a part of the request."""
     return (match.span() for match in _REASONS.finditer(request))
+
+
+def occasions(request: str) -> Iterator[tuple[int, int]]:
+    """Where a clause stands as the occasion for a request would. It is more likely than a reason to be part of it."""
+    found = (match for pattern in (_OCCASIONS, _OPENING) for match in pattern.finditer(request))
+    return (match.span() for match in found if not _NARROWS.search(match[0]))

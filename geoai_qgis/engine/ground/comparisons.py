@@ -27,6 +27,7 @@ _DIMENSIONS = (
     "dist",
     "radius",
 )
+_KINDS_OF_VALUE = ("date", "year", "name", "code", "value", "number")
 _IDENTIFIERS = {"id", "num", "no", "number", "code", "nr"}
 
 
@@ -77,7 +78,8 @@ def _is_share(scan: Scan, quantity: Quantity, fields: Sequence[FieldMention]) ->
 
 
 def _is_percentage(mention: FieldMention, scan: Scan) -> bool:
-    return any("percent" in scan.lexicon.properties.of(key) for key in name_keys(mention.fields[0][1]))
+    keys = name_keys(mention.fields[0][1])
+    return any("percent" in scan.lexicon.properties.of(key) or key in ("rate", "share") for key in keys)
 
 
 def fields_near(scan: Scan, at: range, first: int, fields: Sequence[FieldMention]) -> Iterator[FieldMention]:
@@ -94,7 +96,12 @@ def fields_near(scan: Scan, at: range, first: int, fields: Sequence[FieldMention
         owner = scan.plays(mention.at.stop, "has") and scan.words[mention.at.stop - 1].raw.lower().endswith("s")
         if mention.at.stop <= first and len(between) <= 3 and linked and not owner:  # not in "wards with 4 or more"
             yield mention
-    yield from (m for m in fields if first < m.at.start < at.stop)  # by its unit: "20 mph" for `speed_mph`
+    # By its unit: "20 mph" for `speed_mph`. After a total or a ratio, it is that which is compared.
+    worked_out = any(
+        scan.plays(index, "sums") or scan.words[index].key in ("per", "total") for index in range(at.start)
+    )
+    clause = any(scan.plays(index, "and", "comma", "break") for index in range(at.start))
+    yield from (m for m in fields if first < m.at.start < at.stop and not (worked_out and clause))
 
 
 def _readings(
@@ -110,6 +117,16 @@ def _readings(
             continue  # only some fields can hold a length
         if quantity.test not in ("", "=") and not mention.sure and name_keys(name)[-1:] == ("id",):
             continue  # "stops with over 300" is not about `stop_id`
+        few = (
+            field.distinct == len(field.values) > 0 and field.distinct < 20 and is_numeric(field) and not quantity.unit
+        )
+        if (
+            few
+            and field.type != "decimal"
+            and quantity.numbers[0] > 100
+            and all(len(str(value)) < 3 for value in field.values)
+        ):
+            continue  # "wards over 9,000" is not about the wards' numbers
         flag = yes_value(field) is not None and max(quantity.numbers) > 1
         if is_numeric(field) and (quantity.test or in_range(field, quantity)) and not flag:
             unit = name_keys(name)[-1]
@@ -246,7 +263,7 @@ def find_blanks(scan: Scan, profiles: Sequence[Profile], fields: Sequence[FieldM
     found = []
     for mention in fields:
         start, stop, test = mention.at.start - scan.plays(mention.at.start - 1, "one", "the"), mention.at.stop, "blank"
-        after = stop
+        after = stop + (stop < len(scan.words) and scan.words[stop].key in _KINDS_OF_VALUE)  # "the survey date"
         while scan.plays(after, "is", "not", "field"):
             test, after = "not blank" if scan.plays(after, "not") else test, after + 1
         if scan.plays(after, "blank") and not scan.plays(after + 1, "one"):  # not in "are missing a roof"

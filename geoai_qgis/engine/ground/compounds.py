@@ -37,13 +37,15 @@ def _without_foreign_adjectives(mentions: list[Mention], scan: Scan, areas: Coll
         and found.at.stop in heads
         and all(r.named and r.layer not in named and (r.layer not in areas or r.score < 1) for r in found.readings)
     ]
-    scan.taken.difference_update(index for found in chance for index in found.at)
-    return [
+    foreign = [
         m
         for m in mentions
-        if m not in chance
-        and not (isinstance(m, FieldMention) and m.at.stop in heads and not m.sure and named.isdisjoint(dict(m.fields)))
+        if isinstance(m, FieldMention) and m.at.stop in heads and not m.sure and named.isdisjoint(dict(m.fields))
     ]
+    kept = [mention for mention in mentions if mention not in (*chance, *foreign)]
+    freed = {index for mention in (*chance, *foreign) for index in mention.at}
+    scan.taken -= freed - {index for mention in kept for index in mention.at}  # so that they are reported as unknown
+    return kept
 
 
 def _with_split_names(mentions: list[Mention], scan: Scan) -> list[Mention]:

@@ -15,12 +15,46 @@ def find_cues(scan: Scan) -> list[Cue]:
         hint_length, hints = scan.lexicon.hints.starting(scan.words, start)
         at = range(start, start + max(firm_length, hint_length))
         rate = firm == ("unsupported",) and len(at) == 1 and scan.plays(start - 1, "one", "grouped")  # "per minute"
-        if at and at.stop > reach and scan.free(at) and not rate:
+        if at and at.stop > reach and scan.free(at) and not rate and not _describes(scan, at, firm):
             firm = firm if firm_length == len(at) else ()
             hints = hints if hint_length == len(at) else ()
             found.append(Cue(at, scan.text(at), (*firm, *hints), bool(firm)))
             reach = at.stop
-    return _with_split_verbs(scan, found)
+    return [_cut_to_keep(scan, _rolled_up(scan, cue)) for cue in _with_split_verbs(scan, found)]
+
+
+def _describes(scan: Scan, at: range, intents: tuple[str, ...]) -> bool:
+    """Is it no order, as in "an overview map", "eco-labelled" and "mains that have broken"?"""
+    if not {"describe", "label", "color", "repair"}.issuperset(intents or [""]):
+        return False
+    word, following = scan.words[at.start], scan.words[at.stop : at.stop + 1]
+    compound = scan.request[: word.start].endswith("-") and word.key.endswith("ed")
+    attribute = intents == ("describe",) and any(w.key in ("map", "figure", "sheet", "slide") for w in following)
+    return (
+        compound
+        or attribute
+        or (
+            intents == ("repair",)
+            and scan.plays(at.start - 1, "has")
+            and word.key == "broken"
+            and scan.words[at.start - 1].key != "with"
+        )
+    )
+
+
+def _cut_to_keep(scan: Scan, cue: Cue) -> Cue:
+    """ "Cut out just the stretches that flood" keeps them."""
+    if not ("erase" in cue.intents and scan.plays(cue.at.start, "splits") and scan.words[cue.at.stop - 1].key == "out"):
+        return cue
+    parts = any("parts" in scan.lexicon.cues.starting(scan.words, cue.at.stop + gap)[1] for gap in range(3))
+    only = any(scan.plays(index, "only") for index in range(cue.at.stop, len(scan.words)))
+    return Cue(cue.at, cue.text, ("clip",), True) if parts and only else cue
+
+
+def _rolled_up(scan: Scan, cue: Cue) -> Cue:
+    """ "Roll the parishes up" is as firm as "roll up the parishes"."""
+    apart = scan.words[cue.at.start].key == "roll" and any(w.key == "up" for w in scan.words[cue.at.stop :][:5])
+    return Cue(cue.at, cue.text, ("dissolve",), True) if apart else cue
 
 
 def _with_split_verbs(scan: Scan, cues: list[Cue]) -> list[Cue]:

@@ -56,14 +56,15 @@ def find_flags(
     denied = [
         (index, layer, name)
         for index, word in enumerate(scan.words)
-        if word.key.startswith("un") and scan.is_new(index)
+        if (word.key.startswith("un") or word.key.endswith("less")) and scan.is_new(index)
         for layer, name in flags
-        if any(word.key[2:] in (key, f"{key}d", f"{key}ed") for key in name_keys(name))
+        if any(word.key in (f"un{key}", f"un{key}d", f"un{key}ed", f"{key}less") for key in name_keys(name))
     ]
     for index, layer, name in denied:
         rest = [m.at.stop for m in fields if m.at.start == index + 1 and (layer, name) in m.fields]  # "unpaid levy"
         yield range(index, max(rest, default=index + 1)), Reading(layer, Condition(name, "!=", flags[layer, name]))
-    for mention in (mention for mention in fields if not _is_amount(scan, mention, layers)):
+    turned = {index for index, _, _ in denied}
+    for mention in (m for m in fields if not _is_amount(scan, m, layers) and m.at.start not in turned):
         for layer, name in (field for field in mention.fields if field in flags):
             describes = any(layer in other.layers and other.at.start == mention.at.stop for other in layers)
             exact = scan.words[mention.at.start].key in name_keys(name)

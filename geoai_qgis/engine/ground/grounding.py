@@ -9,7 +9,7 @@ from functools import reduce
 from itertools import pairwise
 from typing import Any
 
-from geoai_qgis.engine.ground.asides import blanked, reasons
+from geoai_qgis.engine.ground.asides import blanked, occasions, reasons
 from geoai_qgis.engine.ground.cues import find_cues, find_new_names
 from geoai_qgis.engine.ground.mentions import Cue, FieldMention, Mention, Quantity, Scan, Subject
 from geoai_qgis.engine.ground.quantities import find_quantities, find_units
@@ -113,9 +113,16 @@ def read_request(request: str, profiles: Sequence[Profile], context: Collection[
     """One request by itself. `context` names the layers that the conversation is about."""
     grounding = _read(request, profiles, context)
     spans = [span for span in reasons(request) if not _asks_something(grounding, span)]
+    spans += [
+        span
+        for span in occasions(request)
+        if _is_occasion(grounding, span) and all(span[1] <= start or stop <= span[0] for start, stop in spans)
+    ]
     plain = reduce(blanked, spans, request)
     if spans and plain.strip(" .?!,") and ((rest := _read(plain, profiles, context)).subjects or context):
-        return replace(rest, background=tuple(re.sub(r"^[, ]+|, so $", "", request[slice(*span)]) for span in spans))
+        return replace(
+            rest, background=tuple(re.sub(r"^[, ]+|, so $|[ :.—–-]+$", "", request[slice(*span)]) for span in spans)
+        )
     return grounding
 
 
@@ -142,6 +149,31 @@ def _asks_something(grounding: Grounding, span: tuple[int, int]) -> bool:
     return False
 
 
+def _is_occasion(grounding: Grounding, span: tuple[int, int]) -> bool:
+    """Does this stretch have words from outside the data, and name nothing that the rest could need?"""
+    scan = grounding.scan
+    inside = {index for index, word in enumerate(scan.words) if span[0] <= word.start < span[1]}
+    outside = [subject for subject in grounding.subjects if subject.at.start not in inside]
+    unknown = inside.intersection(grounding.unknown)
+    if not outside or _asks_something(grounding, span) or any(scan.words[i].key in grounding.in_data for i in unknown):
+        return False
+    ordered = any(cue.firm and cue.at.start in inside and cue.at.start <= min(inside) + 1 for cue in grounding.cues)
+    named = any(m.sure and m.at.start in inside and not scan.is_idle(m.at.start) for m in grounding.field_mentions)
+    numbered = any(scan.words[index].kind == "number" for index in inside) and span[1] < len(scan.request)
+    # In "Find the otters. They must be near a lake", the first sentence has the subject.
+    pointed = any(
+        scan.plays(i, "pronoun") or scan.words[i].key == "they"
+        for i in range(max(inside, default=0), outside[0].at.start)
+    )
+    layers = {
+        layer for s in grounding.subjects if s.head and s.head.whole and s.at.start in inside for layer in s.layers
+    }
+    own = not layers <= {layer for subject in outside for layer in subject.layers}
+    asks = scan.plays(min(inside, default=0), "asks", "which")
+    misleads = len(unknown) > 1 or not inside.isdisjoint(scan.taken) or len(inside) > 4
+    return misleads and not (ordered or named or numbered or pointed or own or asks)
+
+
 def _glossed(scan: Scan) -> set[int]:
     """Words that the request itself translates into the data's, as "firs" in "firs (Abies)"."""
     opening = (index for index, word in enumerate(scan.words) if word.key == "(" and index + 1 in scan.taken)
@@ -163,6 +195,7 @@ def _read(request: str, profiles: Sequence[Profile], context: Collection[str]) -
     )
     in_cues = {index for cue in cues for index in cue.at}
     explained = in_cues | _glossed(scan) | {index for index in range(len(scan.words)) if is_whole_area(scan, index)}
+    explained |= {index for index, word in enumerate(scan.words) if scan.lexicon.is_idle_form(word.key)}
     starts = {scan.words[index].start for index in scan.taken}  # the words of one paraphrase share their place
     explained |= {index for index, word in enumerate(scan.words) if word.start in starts}
     unknown = tuple(index for index in range(len(scan.words)) if scan.is_new(index) and index not in explained)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import tomllib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -12,6 +13,7 @@ from typing import Any
 from geoai_qgis.engine.ground.words import Word, key_of, name_keys, split
 
 _PLACES = ("area", "site", "zone", "well", "stop", "line", "point", "school", "park", "road", "station")
+_IDLE = (("filler",), ("creates",), ("creates", "filler"))
 LANGUAGES = Path(__file__).with_name("languages")
 
 
@@ -71,6 +73,11 @@ class Lexicon:
     def knows(self, key: str) -> bool:
         """Is it a word of any phrase?"""
         return key in self._phrase_words
+
+    def is_idle_form(self, key: str) -> bool:
+        """Is it "identifying" or "spatially", a form of a word that says nothing? One in -ed may describe features."""
+        stem = re.sub(r"(?:ing|ly)$", "", key)
+        return len(key) > len(stem) > 3 and any(self.grammar.of(base) in _IDLE for base in (stem, f"{stem}e"))
 
     @lru_cache(maxsize=50_000)  # noqa: B019 (lexicons are few, and live as long as the process)
     def parts(self, name: str) -> tuple[str, ...]:

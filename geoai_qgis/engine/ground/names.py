@@ -83,6 +83,8 @@ def find_layers(scan: Scan, profiles: Sequence[Profile]) -> list[LayerMention]:
             at = _with_customary_words(scan, at, title, titles.values()) if max(hits) == SAME else at
             score = sum(matched.values()) + sum(hits) / len(telling) * (0.5 if whole else 0.01) + noun
             score -= 0.2 * (modifies and telling[-1] not in matched)
+            # "Neighbourhoods" are districts, but less so those that the title says are for zoning.
+            score -= 0.1 * (max(hits) < SAME and any(p not in matched and scan.lexicon.things.of(p) for p in telling))
             scored.setdefault(at, []).append((round(score, 1), profile, noun >= SAME, whole))
     mentions = []
     for at, matches in scored.items():
@@ -222,6 +224,8 @@ def find_fields(scan: Scan, profiles: Sequence[Profile]) -> list[FieldMention]:
                     property_word |= plain and field.reads_as in ("integer", "decimal") and amount
                     if scan.only(at.start, at.stop, "qualifies") and score < SAME:
                         continue
+                    if scan.only(at.start, at.stop, "percent") and scan.plays(at.stop, "of") and score < SAME:
+                        continue  # "15 percent of the homes" is worked out
                     if plain and not property_word and (score < SAME or scan.only(at.start, at.stop, *SMALL)):
                         continue
                     if property_word or any(part in matched for part in telling) or scan.words[at.start].raw.isupper():

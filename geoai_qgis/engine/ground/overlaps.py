@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from geoai_qgis.engine.ground.flags import is_flag
 from geoai_qgis.engine.ground.mentions import Cue, FieldMention, Filter, LayerMention, Mention, Scan
-from geoai_qgis.engine.ground.words import are_kin
+from geoai_qgis.engine.ground.words import are_kin, name_keys
 
 
 def _overlap(one: range, other: range) -> bool:
@@ -51,6 +51,18 @@ class _Contest:
         tested = {(f.readings[0].layer, f.readings[0].condition.field) for f in beside}
         if not mention.sure and any(tested.intersection(field.fields) for field in namesakes):
             return length, 1  # in "the 2nd ward", the word names the value's field
+        valued = any(
+            f.at == mention.at and r.score >= 1 and r.layer in self.in_play and r.layer not in mention.layers
+            for f in self.filters
+            for r in f.readings
+        )
+        word = self.scan.words[mention.at.start]
+        begins = all(word.key in name_keys(layer)[:-1] for layer in mention.layers) and word.raw.lower() == word.key
+        placed = self.scan.plays(mention.at.start - 1, "the", "one", "by", "in", "from")
+        if length == 1 and valued and begins and not placed and not self.scan.plays(mention.at.stop, "generic"):
+            return length, 1  # "permits that are open" are not about `open_spaces`
+        if not mention.whole and any(f.sure or f.whole for f in namesakes) and length > 1:
+            return length, 1  # "council district" is a field, although some layer holds other districts
         if mention.whole or mention.sure:
             return length, 5 if mention.whole else 4
         # A layer of roads may well have a field called `street`.
@@ -70,7 +82,8 @@ class _Contest:
         plural = scan.words[at.stop - 1].raw.lower().endswith("s") and not spelled
         if plural and any(c.sure and c.at.stop == at.stop and c.at.start > at.start for c in rivals):
             length = 1  # "pocket-type parks" are parks, although they have a field `PARK_TYPE`
-        if not mention.sure and any(
+        fuller = mention.whole and length > 1 and all(set(c.at) <= set(at) and not c.whole for c in rivals)
+        if not (mention.sure or fuller) and any(
             c.sure or len(c.at) > 1 or ((c.at.stop == at.stop or generic) and not mention.whole) for c in rivals
         ):
             length = 1  # loose likenesses do not add up to beat a layer's own name
@@ -91,7 +104,7 @@ class _Contest:
         if not mention.sure and isinstance(best.condition.value, int | float) and best.layer not in self.in_play:
             return length, 2.1  # "100-year" is no year of some layer that the request does not name
         namesakes = [field for field in self.fields if field.at == mention.at]
-        at_hand = any(map(self._at_hand, namesakes))
+        at_hand = any(map(self._at_hand, namesakes)) and best.score < 1.5  # not if its own field is named beside it
         if at_hand and all(reading.layer not in self.in_play for reading in mention.readings):
             return length, 1.9  # a field of a layer in play goes before a value of one that is not
         describes = any(layer.at.start == mention.at.stop for layer in self.layers)

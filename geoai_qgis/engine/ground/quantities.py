@@ -101,12 +101,13 @@ def _plain(scan: Scan) -> list[Quantity]:
         if number is None:
             index += 1
             continue
-        unit, stop = _unit(scan, stop, number)
+        plus = stop + 1 < len(scan.words) and scan.words[stop].key == "+" and bool(_unit(scan, stop + 1, number)[0])
+        unit, stop = _unit(scan, stop + plus, number)
         rest = _term(scan, stop + 2) if unit and scan.plays(stop, "and") and scan.plays(stop + 1, "one") else None
         if rest and rest < 1 and not _unit(scan, stop + 3, 0)[0]:  # "a mile and a half"
             number, stop = number + rest, stop + 3
         start = index - 1 if scan.plays(index - 1, "one") and scan.words[index].kind == "word" else index
-        found.append(Quantity(range(start, stop), "", (number,), unit, first=start))
+        found.append(Quantity(range(start, stop), "", (number,), unit, ">=" * plus, first=start))  # "2+ miles"
         index = stop
     for position in range(len(found) - 2, -1, -1):  # "100, 200 and 500 m" share their unit
         this, following = found[position], found[position + 1]
@@ -147,7 +148,7 @@ def _compared(scan: Scan, quantity: Quantity) -> Quantity:
     if after and scan.words[stop - 1].key == "older" and quantity.numbers[0] < 1000:
         after = (">=",)  # an age, and not a year
     meanings = (*after, *before)
-    test = next((meaning for meaning in meanings if meaning in OPPOSITE or meaning == "between"), "")
+    test = next((meaning for meaning in meanings if meaning in OPPOSITE or meaning == "between"), quantity.test)
     if test in OPPOSITE and before and scan.plays(start - 1, "not", "no"):
         test, start = OPPOSITE[test], start - 1
     if quantity.unit in AREAS or (

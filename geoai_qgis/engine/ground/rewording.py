@@ -18,6 +18,7 @@ from geoai_qgis.engine.ground.words import Word, keys, name_keys, split
 from geoai_qgis.engine.layers.profile import Profile
 
 Phrase = tuple[str, ...]
+_STEPS = frozenset(["buffer", "dissolve", "clip", "erase", "intersect", "join", "centroid"])
 
 
 def _names(profiles: Sequence[Profile]) -> Iterator[Phrase]:
@@ -31,7 +32,7 @@ def _in_place_of(old: Sequence[Word], text: str) -> list[Word]:
 
 def paraphrased(scan: Scan, profiles: Sequence[Profile]) -> tuple[Word, ...]:
     """Read a phrase that the data does not use as one of the same meaning that it does."""
-    words, table = _idioms(scan), scan.lexicon.paraphrases
+    words, table = _idioms(replace(scan, words=_spelled_apart(scan, profiles))), scan.lexicon.paraphrases
     if not any(table.starting(words, index)[0] for index in range(len(words))):
         return words
     data = "|".join(f" {' '.join(phrase)} " for phrase in (*_names(profiles), *category_phrases(profiles)))
@@ -56,6 +57,24 @@ def paraphrased(scan: Scan, profiles: Sequence[Profile]) -> tuple[Word, ...]:
         result += _in_place_of(said, re.sub("^not ", "non ", other)) if other else said[:1]
         index += length if other else 1
     return tuple(result)
+
+
+def _spelled_apart(scan: Scan, profiles: Sequence[Profile]) -> tuple[Word, ...]:
+    """A tool's keyword, such as COMPLETELY_WITHIN, is its words, unless the data has such a name or value."""
+    joined = [word for word in scan.words if "_" in word.raw and word.kind == "word"]
+    data = {*_names(profiles), *category_phrases(profiles)} if joined else set()
+    apart = {}
+    for word in (word for word in joined if data.isdisjoint((keys(word.raw), name_keys(word.raw)))):
+        keyword = word.raw.isupper() and all(key in scan.lexicon.common or key.endswith("ly") for key in keys(word.raw))
+        apart[word] = _as_measure(word, scan.lexicon) or _in_place_of([word], word.raw.replace("_", " ") * keyword)
+    return tuple(piece for word in scan.words for piece in apart.get(word) or [word])
+
+
+def _as_measure(word: Word, lexicon: Lexicon) -> list[Word]:
+    """The name of a field to be made may say what it holds: `area_ha`."""
+    size, _, unit = word.key.partition("_")
+    said = size in ("area", "length", "len") and lexicon.units.of(unit)
+    return _in_place_of([word], f"{'area' if size == 'area' else 'length'} in {unit}") if said else []
 
 
 def nouns_of_the_data(scan: Scan, profiles: Sequence[Profile]) -> frozenset[str]:
@@ -86,8 +105,9 @@ def _adjectives(scan: Scan, profiles: Sequence[Profile]) -> set[str]:
 
 
 def _sole_nouns(lexicon: Lexicon, profiles: Sequence[Profile]) -> set[str]:
-    """General words that are all that a title says of its features, as in `MTA_Routes`, and a title's "forecast"."""
+    """General words that are all that a title says of its features, as in `MTA_Routes`, and a name's "forecast"."""
     titles = [name_keys(profile.title) for profile in profiles if not profile.selection_of]
+    fields = [keys for profile in profiles for field in profile.fields if len(keys := name_keys(field.name)) == 1]
     return {
         title[-1]
         for title in titles
@@ -96,7 +116,7 @@ def _sole_nouns(lexicon: Lexicon, profiles: Sequence[Profile]) -> set[str]:
         and not (lexicon.hints.of(title[-1]) or "filler" in lexicon.grammar.of(title[-1]))
         and not any(lexicon.things.of(key) for key in title[:-1])
         and sum(title[-1] in other for other in titles) == 1
-    } | {key for title in titles for key in title if lexicon.cues.of(key) == ("unsupported",)}
+    } | {key for name in (*titles, *fields) for key in name if lexicon.cues.of(key) == ("unsupported",)}
 
 
 def _idioms(scan: Scan) -> tuple[Word, ...]:
@@ -116,10 +136,23 @@ def _idioms(scan: Scan) -> tuple[Word, ...]:
         twice = word.key == "by" and before.raw.lower() == after.raw.lower() and scan.is_new(index - 1)
         if twice and "dissolve" not in scan.lexicon.cues.of(words[index - 2].key):  # "parish by parish"
             words[index - 1 : index + 1] = *_in_place_of([before], "for"), *_in_place_of([word], "each")
+        if word.key == ">" and _STEPS.intersection(scan.lexicon.cues.of(after.key)):
+            words[index] = replace(word, key="then", kind="word")  # "buffer > dissolve"
+        if (
+            word.key == "1"
+            and (scan.plays(index + 1, "shape", "layer", "field") or after.key in ("lyr", "col", "combined"))
+            and not scan.plays(index - 1, "equals")
+        ):
+            words[index] = replace(word, key="one", kind="word")  # "into 1 layer"
+    if any(scan.plays(index, "accommodates") for index in range(len(words))):  # "how many people can they hold?"
+        words = [replace(word, key="capacity") if word.key == "people" else word for word in words]
+    if [word.key for word in words[:2]] == ["out", "of"]:
+        words[:2] = _in_place_of(words[:2], "among")
     for index in reversed(range(len(words))):
         if words[index].key == "no" and scan.request[words[index].end :][:1] == "-" and index + 2 < len(words):
             zone = "buffer" in scan.lexicon.hints.of(words[index + 2].key)
-            words[index : index + 2 * zone] = []  # "a no-build zone" denies nothing
+            # "A no-build zone" denies nothing, and "no-shelter stops" only the shelter.
+            words[index : index + 1 + zone] = [] if zone else [replace(words[index], key="non")]
         length, meanings = scan.lexicon.idioms.starting(words, index)
         if length:
             words[index : index + length] = _in_place_of(words[index : index + length], meanings[0])
@@ -139,6 +172,7 @@ def without_typos(scan: Scan, profiles: Sequence[Profile]) -> tuple[Word, ...]:
     known = names | {key for phrase in category_phrases(profiles) for key in phrase}
     tables = (lexicon.cues, lexicon.units, lexicon.before_number, lexicon.things)
     targets = known | {phrase[0] for table in tables for phrase in table.meanings}
+    targets |= {key for key in lexicon.grammar.listed.get("asks", ()) if len(key) > 5}
     targets -= {key for key in targets - known if len(key) < 5 and lexicon.cues.of(key)}  # "loose" is not "lose"
 
     def mended(index: int, word: Word) -> Word:
@@ -150,6 +184,8 @@ def without_typos(scan: Scan, profiles: Sequence[Profile]) -> tuple[Word, ...]:
         close = _closest(key, targets if len(word.raw) > 4 else names, known)
         if not close:
             return word
+        if key.endswith("ing") and close not in known and not lexicon.cues.of(close):
+            return word  # "packing" is a word of its own
         # "planted" is a form of a word in PLANT_YR, and no slip for "planned"
         meant = close not in names and any(likeness(key, name, lexicon) >= INFLECTED for name in names)
         return word if meant else replace(word, key=close)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from geoai_qgis.engine.ground.likeness import PART, SAME, abbreviates, likeness
 from geoai_qgis.engine.ground.mentions import Scan
@@ -25,6 +26,8 @@ def runs(scan: Scan, name: str) -> Iterator[tuple[range, dict[str, float]]]:
                 found = dict.fromkeys(parts, SAME)
             elif len(pieces := scan.lexicon.parts(word.key)) > 1 and set(pieces) <= set(parts):
                 found = dict.fromkeys(pieces, SAME)  # "flowlines" for NHD_Flowline
+            elif pair := _run_together(word.key, parts):
+                found = dict.fromkeys(pair, SAME)
             elif stop + 1 < len(words) and (joined := word.key + words[stop + 1].key) in parts:
                 found, step = {joined: SAME}, 2
             elif (
@@ -73,6 +76,12 @@ def _with_abbreviations(scan: Scan, at: range, parts: Sequence[str], matched: di
             matched[parts[place]] = PART
             start, stop = min(start, index), max(stop, index + 1)
     return start, stop
+
+
+def _run_together(key: str, parts: Sequence[str]) -> tuple[str, ...]:
+    """Two words of a name as one, the second perhaps cut short: "dogwalks" for `dog_walking`."""
+    pairs = ((first, last) for first, last in pairwise(parts) if len(first) > 2 and key.startswith(first))
+    return next((pair for pair in pairs if len(rest := key[len(pair[0]) :]) > 2 and pair[1].startswith(rest)), ())
 
 
 def _is_initial(scan: Scan, index: int, parts: Sequence[str]) -> bool:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
+from geoai_qgis.engine.ground.ages import find_age_bands
 from geoai_qgis.engine.ground.asides import without_remarks
 from geoai_qgis.engine.ground.comparisons import (
     find_blanks,
@@ -38,6 +39,9 @@ def find_mentions(scan: Scan, profiles: Sequence[Profile], context: Collection[s
     quantities = find_quantities(scan)
     scan.taken.update(index for q in quantities if q.unit for index in range(q.first, q.at.stop))
     layers, fields = find_layers(scan, profiles), find_fields(scan, profiles)
+    for band in find_age_bands(scan, profiles, quantities, fields):
+        fields = [band, *(field for field in fields if set(field.at).isdisjoint(band.at))]
+        quantities = [quantity for quantity in quantities if quantity.first not in band.at]
     amounts = [quantity for quantity in quantities if not _counts(quantity, layers, fields, scan)]
     in_order = [layer for mention in sorted(layers, key=lambda m: m.at.start) for layer in mention.layers]
     named = [profile for layer in dict.fromkeys((*in_order, *context)) for profile in profiles if profile.name == layer]
@@ -67,7 +71,7 @@ def find_mentions(scan: Scan, profiles: Sequence[Profile], context: Collection[s
 
 
 def _is_echo(mention: Mention, mentions: Sequence[Mention], profiles: Sequence[Profile], scan: Scan) -> bool:
-    """Does it only repeat something: "the 50 m line" after "within 50 m", or the year in a layer's title?"""
+    """Does it only repeat something: "the 50 m line" after "within 50 m", or the year in a layer's or field's name?"""
     if isinstance(mention, FieldMention) and scan.words[mention.at.start - 1].key == "(":
         filters = (m for m in mentions if isinstance(m, Filter) and m.at.start < mention.at.start)
         return any((r.layer, r.condition.field) == mention.fields[0] for found in filters for r in found.readings[:1])
@@ -78,7 +82,10 @@ def _is_echo(mention: Mention, mentions: Sequence[Mention], profiles: Sequence[P
         same = any((m.numbers, m.unit) == (mention.numbers, mention.unit) for m in earlier)
         return same and scan.words[mention.at.start - 1].key in ("the", "that", "this")
     named = {layer for m in mentions if isinstance(m, LayerMention) for layer in m.layers}
-    return len(mention.text) == 4 and any(mention.text in name_keys(p.title) for p in profiles if p.name in named)
+    names = [profile.title for profile in profiles if profile.name in named]
+    names += [r.condition.field for m in mentions if isinstance(m, Filter) for r in m.readings[:1]]
+    names += [m.fields[0][1] for m in mentions if isinstance(m, FieldMention)]
+    return len(mention.text) == 4 and any(mention.text in name_keys(name) for name in names)
 
 
 def _unshadowed(fields: Sequence[FieldMention], layers: Sequence[LayerMention], scan: Scan) -> list[FieldMention]:
@@ -86,8 +93,13 @@ def _unshadowed(fields: Sequence[FieldMention], layers: Sequence[LayerMention], 
     numbered = {index for index, word in enumerate(scan.words) if word.kind == "number"}
 
     def shadows(layer: LayerMention, field: FieldMention) -> bool:
+        compared = field.at.stop in numbered or (field.sure and scan.plays(field.at.stop, "equals"))
+        if layer.at == field.at and compared and (not layer.whole or field.sure):
+            return layer.sure and field.at.stop in numbered and any(name in layer.layers for name, _ in field.fields)
         if layer.at == field.at:
             return layer.sure or not (field.sure or field.at.stop in numbered)
+        if layer.sure and layer.at.start == field.at.start and layer.at.stop > field.at.stop and not field.sure:
+            return True  # "five bus stops" are no `buses_per_hour`
         ends_its_name = layer.at.stop == field.at.stop and layer.at.start < field.at.start
         return layer.sure and ends_its_name and field.at.stop not in numbered
 

@@ -50,12 +50,18 @@ def join_filters(scan: Scan, profiles: Sequence[Profile], mentions: Sequence[Men
         if (
             last
             and last.at.stop < found.at.start
-            and scan.only(last.at.stop, found.at.start, "and", "or", "comma", "the")
+            and scan.only(last.at.stop, found.at.start, "and", "or", "comma", "the", "lists")
         ):
             both = []
             for one, other in ((a, b) for a in last.readings for b in found.readings):
                 field = fields[one.layer, one.condition.field]
                 lists = [_listed(reading.condition, field.values) for reading in (one, other)]
+                if one.condition.test == "contains" and lists[0] and other.condition.test == "=":
+                    # In "Upper or Lower Mill Road", the two share the rest of the name.
+                    ending = str(other.condition.value).partition(" ")[2]
+                    lists[0] = [v for v in lists[0] if v.lower() == f"{one.condition.value} {ending}".lower()] or lists[
+                        0
+                    ]
                 if (other.layer, other.condition.field) == (one.layer, field.name) and lists[0] and lists[1]:
                     values = list(dict.fromkeys(lists[0] + lists[1]))
                     both.append(
@@ -143,7 +149,8 @@ class _Assembly:
             layers = tuple(layer for layer in layers if any(r.layer == layer for r in found.readings)) or layers
         earlier = [layer for subject in self.subjects for layer in subject.layers]
         known = tuple(layer for layer in layers if layer in earlier) or tuple(x for x in layers if x in self.context)
-        at = range(min(mention.at.start for mention in (head, *adjectives)), head.at.stop)
+        start = min(mention.at.start for mention in (head, *adjectives))
+        at = range(start - (bool(adjectives) and self.scan.plays(start - 1, "non")), head.at.stop)
         filters = tuple(negate(f) if self.scan.plays(f.at.start - 1, "non") else f for f in adjectives)
         again = any(layer in earlier for layer in layers)
         subject = Subject(at, "", known or layers, head, filters, negated=self.negated_before(at.start), again=again)
@@ -306,7 +313,8 @@ def _aimed(scan: Scan, quantity: Quantity, subjects: Sequence[Subject]) -> Quant
     between = range(quantity.at.stop, following.at.start)
     if not between and "buffer" in scan.lexicon.cues.starting(scan.words, following.at.stop)[1]:  # "a 50 m lake buffer"
         return replace(quantity, target=following.at.start)
-    broken = any(scan.plays(index, "break", "comma", "and", "link") or index in scan.taken for index in between)
+    broken = any(scan.plays(index, "break", "comma", "and", "link") for index in between)
+    broken |= any(index in scan.taken for index in between[:-1])  # the last word may describe the subject
     if broken or len(between) > 5 or not any(scan.plays(index, "from") for index in between):
         return quantity
     return replace(quantity, target=following.at.start)

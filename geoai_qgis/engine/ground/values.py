@@ -108,6 +108,19 @@ class _Place:
         return self.may_name_layer or any(mention.sure and mention.at == self.at for mention in self.fields)
 
     @property
+    def names_own_field(self) -> bool:
+        return any(self.at.start in m.at and self.profile.name in dict(m.fields) for m in self.fields)
+
+    @property
+    def names_an_amount(self) -> bool:
+        amounts = {(self.profile.name, f.name) for f in self.profile.fields if f.reads_as in ("integer", "decimal")}
+        return any(mention.at == self.at and amounts.intersection(mention.fields) for mention in self.fields)
+
+    @property
+    def in_mentions(self) -> set[int]:
+        return {index for mention in (*self.layers, *self.fields) for index in mention.at}
+
+    @property
     def may_name_layer(self) -> bool:
         return any(set(self.at) <= set(mention.at) for mention in self.layers)
 
@@ -162,28 +175,45 @@ def _spelled(place: _Place) -> list[str]:
         return alike[0] if len(alike) == 1 else []
     synonyms = {key_of(text) for kind in lexicon.properties.of(word) for text in lexicon.properties.listed[kind]}
     coded = [v for key, v in singles.items() if v[0].isupper() and len(key) > 2 and _starts_any(key, synonyms - {key})]
-    if len(coded) == 1 and place.before_layer:
+    if len(coded) == 1 and place.before_layer and not place.names_an_amount:
         return coded[0]  # AGR for "farm"
     if lexicon.things.of(word):  # RIV-STR for "rivers"
         short = [key for key in index.by_word if len(key) >= 3 and word.startswith(key) and not lexicon.knows(key)]
         return [v for key in short for whole in index.by_word[key] for v in index.whole[whole] if v.isupper()]
+    clipped = [values for key, values in singles.items() if len(word) > 2 and key.startswith(word)]
+    if len(clipped) == 1 and place.before_layer and not (place.names_something or place.names_own_field):
+        return clipped[0]  # "demo permits"
     codes = [
         values
         for key, values in singles.items()
         if (3 <= len(key) < len(word) - 1 and word.startswith(key)) or contracts(key, word)
     ]
-    return codes[0] if len(codes) == 1 and codes[0][0].isupper() and not place.names_layer else []  # RES
+    # Many words begin as a code does, so this one must stand where a value would.
+    before = place.at.start - 1 - place.scan.plays(place.at.start - 1, "the", "one")
+    placed = place.before_layer or place.beside_field or before < 0 or before in place.in_mentions
+    placed |= place.scan.plays(before, *SMALL, "asks", "says", "many", "only", "comma") and not place.scan.plays(
+        before, "and"
+    )
+    placed |= (
+        place.scan.plays(before, "and") and word == place.scan.words[place.at.start].key and not word.endswith("ed")
+    )
+    return codes[0] if len(codes) == 1 and codes[0][0].isupper() and placed and not place.names_layer else []  # RES
 
 
 def _shortened(place: _Place) -> list[str]:
-    """Several words for a value that cuts them short: `SENIOR CTR`, or CI for "cast iron"."""
+    """Several words where they or the value are cut short: `SENIOR CTR`, "rec center", or CI for "cast iron"."""
     scan, parts = place.scan, place.parts
     found = [
         values
         for whole, values in place.index.whole.items()
         if len(whole) == len(parts)
         and any(short == word for short, word in zip(whole, parts, strict=True))
-        and all(short == word or abbreviates(short, word) for short, word in zip(whole, parts, strict=True))
+        and all(
+            short == word
+            or abbreviates(short, word)
+            or (abbreviates(word.removesuffix("s"), short) and not place.is_plain(word))
+            for short, word in zip(whole, parts, strict=True)
+        )
     ]
     fresh = all(scan.is_new(i) and not any(i in m.at for m in (*place.layers, *place.fields)) for i in place.at)
     initials = place.index.whole.get(("".join(part[0] for part in parts),), [])
@@ -307,8 +337,11 @@ def find_values(
     spans = [(at, parts) for at, parts in _spans(scan) if parts and not scan.plays(at.stop, "equals")]
     found: dict[range, list[Reading]] = {}
     said = _possible_words(scan, [parts for _, parts in spans])
+    clipped = tuple(scan.words[m.at.start - 1].key for m in layers if scan.is_new(m.at.start - 1))
     for profile, field, index in text_fields(profiles):
-        if said.isdisjoint(index.by_word):
+        if said.isdisjoint(index.by_word) and not (
+            len(index.whole) <= FEW and any(key.startswith(clipped) for key in index.by_word)
+        ):
             continue
         for at, parts in (span for span in spans if len(span[1]) <= 3 or span[1][0] in index.by_word):
             place = _Place(scan, at, parts, profile, field, index, layers, fields, context)

@@ -12,6 +12,7 @@ from geoai_qgis.engine.ground import Grounding
 from geoai_qgis.engine.ground.mentions import Cue, FieldMention, Subject
 from geoai_qgis.engine.ground.words import name_keys
 from geoai_qgis.engine.guided.intents import counted, intents_of
+from geoai_qgis.engine.guided.turns import turn_of_each_word
 from geoai_qgis.operations.definition import Operation
 
 # What it costs to leave a clue unused.
@@ -39,6 +40,7 @@ class Clues:
     counted: frozenset[int]  # subjects whose number matters, as in "over 3 schools" and "the most trees"
     weights: dict[int, float]
     texts: dict[int, str]
+    turns: tuple[int, ...]  # for each word, which of the request's orders it belongs to
 
     def cued(self, *intents: str) -> list[Cue]:
         return [cue for cue in self.cues if not set(intents).isdisjoint(cue.intents)]
@@ -104,6 +106,9 @@ def _cue_weight(cue: Cue, grounding: Grounding) -> float:
         later = {subject.at.start for subject in grounding.subjects[1:] if not subject.again} - targets
         if cue.at.stop in later or grounding.cue("count", "total", "mean", "median", "size"):
             return LIKELY
+    bare = cue.at.stop == len(scan.words) or scan.plays(cue.at.stop, "break", "comma", "pronoun")
+    if "each" in cue.intents and bare and len(grounding.subjects) > 1 and grounding.cue("count"):
+        return LIKELY  # "the parishes, with a count of the wells in each"
     if "total" in cue.intents and (len(cue.at) > 1 or "amount" in cue.intents) and not grounding.cue("each", "nearest"):
         return LIKELY
     if "parts" in cue.intents and scan.plays(cue.at.start, "ground") and not scan.plays(cue.at.start, "size"):
@@ -118,6 +123,9 @@ def _field_weight(mention: FieldMention, grounding: Grounding) -> float:
     noun = any(subject.at.stop == mention.at.start for subject in grounding.subjects)  # "bus routes"
     label = is_id(mention.fields[0][1]) or name_keys(mention.fields[0][1])[-1:] == ("name",)
     noun = not mention.sure and (label or (noun and not grounding.cue("total", "mean", "max")))
+    summed = any(cue.at.stop == mention.at.start for cue in grounding.cues if {"total", "mean"} & set(cue.intents))
+    plain &= not (summed and scan.lexicon.properties.of(scan.words[mention.at.start].key))  # "the total value"
+    noun &= label or not grounding.cue("unique")  # "break down pump capacity by owner"
     if (plain or noun or mention.fields[0][1] in filtered) and not scan.plays(mention.at.start - 1, "by", "into"):
         return 0
     if any(cue.at.stop == mention.at.start and {"count", "total", "mean"} & set(cue.intents) for cue in grounding.cues):
@@ -125,7 +133,7 @@ def _field_weight(mention: FieldMention, grounding: Grounding) -> float:
     if scan.plays(mention.at.start - 2, "grouped") and scan.words[mention.at.start - 1].kind == "number":
         return FIRM  # "per 1,000 residents"
     if grounding.layers and not any(layer in grounding.layers for layer, _ in mention.fields):
-        return 0.7
+        return LIKELY if mention.sure and len(mention.at) > 1 else 0.7
     return FIRM if mention.sure else LIKELY
 
 
@@ -220,4 +228,5 @@ def find_clues(grounding: Grounding, custom: Sequence[Operation], follows: bool)
         counted(grounding),
         {at: weight for at, _, weight in heaviest},
         {at: text for at, text, _ in heaviest},
+        turn_of_each_word(scan, cues),
     )

@@ -14,7 +14,8 @@ from geoai_qgis.protocol.answers import Finding
 from geoai_qgis.protocol.text import tr
 
 POOR_FIT = 1.5
-_TIE = 0.3
+_TIE, _NEARLY = 0.3, 0.5
+_SELECTING = frozenset(["copy", "filter", "near", "by_location"])
 #: On model-written suites, a plan that fitted this loosely and had a rival this close was wrong about half the time.
 _LOOSE_FIT, _CLOSE = 0.7, 0.25
 
@@ -22,12 +23,25 @@ _LOOSE_FIT, _CLOSE = 0.7, 0.25
 def doubts(option: Option, menu: Menu) -> tuple[Finding, ...]:
     found = [*_left_out(option, menu.clues), *_guesses(option, menu)]
     rivals = [o for o in menu.options if o.cost <= option.cost + _TIE and _work(o) != _work(option)]
+    rivals = [o for o in rivals if not _differs_only_in_joining(o, option)]
     open_choice = bool(option.uncued) and any(other.phrases[-1] != option.phrases[-1] for other in rivals)
     open_choice |= menu.misfit >= _LOOSE_FIT and any(other.cost < _CLOSE for other in rivals)
     if (open_choice or menu.misfit >= POOR_FIT) and not any(finding.severity == "doubt" for finding in found):
         message = tr("The wording leaves open which operation is meant. Check that the steps are the ones you want.")
         found.append(Finding("guessed_operation", "doubt", message))
     return tuple(dict.fromkeys(found))
+
+
+def is_tentative(option: Option, menu: Menu) -> bool:
+    """Is there a word that was not understood, or another plan that fits nearly as well?"""
+    rivals = (other for other in menu.options if other.cost <= option.cost + _NEARLY and _work(other) != _work(option))
+    return bool(menu.clues.grounding.unknown) or any(rivals)
+
+
+def _differs_only_in_joining(one: Option, other: Option) -> bool:
+    """A table gives the same fields whether it is joined early or late."""
+    rest = [[phrase for phrase in option.phrases if not phrase.startswith("join")] for option in (one, other)]
+    return one.phrases != other.phrases and len(one.phrases) == len(other.phrases) and rest[0] == rest[1]
 
 
 def _work(option: Option) -> list[object]:
@@ -50,6 +64,7 @@ def _left_out(option: Option, clues: Clues) -> Iterator[Finding]:
     for words in (*clues.missing(option.used, FIRM), *fields):
         message = tr("The request says “{words}”, but the answer does not use it.", words=words)
         yield Finding("unused_words", "doubt", message)
+    yield from _no_new_field(option, clues)
     for index in clues.grounding.unknown:
         if index not in option.used and (option.phrases == ("copy {layer}",) or _may_matter(index, clues)):
             word = clues.grounding.scan.words[index].raw
@@ -57,11 +72,27 @@ def _left_out(option: Option, clues: Clues) -> Iterator[Finding]:
             yield Finding("unused_words", "doubt", message)
 
 
+def _no_new_field(option: Option, clues: Clues) -> Iterator[Finding]:
+    """A plan that only selects cannot be what "add a column" asks for."""
+    scan = clues.grounding.scan
+    verbs = [
+        index for index in range(len(scan.words)) if scan.words[index].key in ("add", "calculate", "compute", "calc")
+    ]
+    nouns = [
+        index for index in range(min(verbs, default=len(scan.words)), len(scan.words)) if scan.plays(index, "field")
+    ]
+    if nouns and _SELECTING.issuperset(step.op for step in option.steps):
+        message = tr("The request says “{words}”, but the answer does not use it.", words=scan.words[nouns[0]].raw)
+        yield Finding("unused_words", "doubt", message)
+
+
 def _may_matter(index: int, clues: Clues) -> bool:
     """Does an unknown word stand where a filter, a layer, a unit or an operation would? Elsewhere it is chatter."""
     scan, subjects = clues.grounding.scan, clues.grounding.subjects
     verb = scan.words[index].key.endswith("ing")  # "those selling fuel"
     describes = any(subject.at.start == index + 1 and (subject.head or not verb) for subject in subjects)
+    hyphenated = scan.request[scan.words[index].end :].startswith("-")  # "flood-prone wells"
+    describes |= hyphenated and any(subject.at.start == index + 2 for subject in subjects)
     a_thing = bool(set(scan.lexicon.things.of(scan.words[index].key)) - {"facility"})
     names = (a_thing or is_marked(scan, range(index, index + 1))) and all(
         index not in (s.at.stop, (s.head or s).at.stop) for s in subjects

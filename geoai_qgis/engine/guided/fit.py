@@ -88,6 +88,9 @@ def _explained(phrase: Phrase, context: Context) -> list[Cue]:
         ]
     if not phrase.cuts:
         return cues
+    erasing = {context.clues.turns[cue.at.start] for cue in context.clues.cued("erase") if cue.firm}
+    if phrase.negative and erasing:  # in "clip it to A, and erase B", the clip is a step of its own
+        cues = [cue for cue in cues if cue.intents != ("clip",) or context.clues.turns[cue.at.start] in erasing]
     # A length makes a clip likely without being accounted for by it, and an outright "buffer" wants its own step.
     meant = {*phrase.cues, *phrase.explains} - {"size"}
     return [cue for cue in cues if meant & set(cue.intents) - ({"buffer"} if cue.firm else set())]
@@ -138,6 +141,9 @@ def _distance(phrase: Phrase, context: Context, quantity: Quantity) -> float:
         # "80 m around them" is about the main subject. "Wells with a lake within 80 m of them" holds both ways.
         mutual = bool(quantity.test) and context.other is not None
         return cost + AGAINST * (not mutual and origin is not None and origin is not main_subject(context.clues))
+    own = context.layer.subject
+    if context.other and own and any(q.target == own.at.start and q.test for q in context.quantities("distance")):
+        cost += UNUSUAL  # what another distance is measured from is not what is selected
     if quantity.target is None:
         gap = max(origin.at.start - quantity.at.stop, quantity.at.start - origin.at.stop, 0) if origin else 0
         # In "wells in the park, with 50 m around each", the park is only where the wells are.
@@ -151,8 +157,8 @@ def _distance(phrase: Phrase, context: Context, quantity: Quantity) -> float:
         return cost + min(0.05 * max(gap - 1, 0), UNUSUAL)
     target = next(subject for subject in context.clues.grounding.subjects if subject.at.start == quantity.target)
     if origin is None:
-        own = not (context.other or context.layer).layers.isdisjoint(target.layers)
-        return cost if target.again or (own and position_of(target) in context.used) else AGAINST
+        same = not (context.other or context.layer).layers.isdisjoint(target.layers)
+        return cost if target.again or (same and position_of(target) in context.used) else AGAINST
     return cost if origin is target or position_of(target) in (context.other or context.layer).uses else AGAINST
 
 

@@ -10,7 +10,7 @@ from dataclasses import replace
 from geoai_qgis.engine.context.templates import render
 from geoai_qgis.engine.form import Attempt, Draft, Prompt, Rejected, Unclear
 from geoai_qgis.engine.ground import ground
-from geoai_qgis.engine.guided.doubts import doubts
+from geoai_qgis.engine.guided.doubts import doubts, is_tentative
 from geoai_qgis.engine.guided.examples import nearest_examples
 from geoai_qgis.engine.guided.menu import build_menu
 from geoai_qgis.engine.guided.option import Option
@@ -73,7 +73,8 @@ class GuidedForm:
         if option.cost > self._trust:
             raise Rejected(tr("The model chose a plan that does not fit the wording of the request."))
         steps, notes = without_sentinels(option.steps, self._profiles)
-        return Draft(Plan(steps), option.relation, (*self._standing(option), *doubts(option, self._menu), *notes))
+        findings = (*self._standing(option), *doubts(option, self._menu), *notes)
+        return Draft(Plan(steps), option.relation, findings, is_tentative(option, self._menu))
 
     def _standing(self, option: Option) -> tuple[Finding, ...]:
         """A word that the last answer left out is still left out, unless this request names a layer or a value."""

@@ -33,9 +33,12 @@ def counted(grounding: Grounding) -> frozenset[int]:
     first, second = subjects[:2]
     if grounding.scan.plays(first.at.stop, "grouped") and second.at.start == first.at.stop + 1:
         return frozenset([first.at.start])
-    per = grounding.scan.plays(first.at.stop, "grouped")
-    if per and any(q.role in ("number", "unit") and q.at.start == first.at.stop + 1 for q in grounding.quantities):
-        return frozenset([first.at.start])  # "wells per 1,000 people"
+    divisors = {q.at.start - 1 for q in grounding.quantities if q.role in ("number", "unit")}
+    for subject in subjects:
+        if subject.at.stop in divisors and (
+            grounding.scan.plays(subject.at.stop, "grouped") or grounding.scan.words[subject.at.stop].key == "/"
+        ):
+            return frozenset([subject.at.start])  # "wells per 1,000 people"
     ranked = any(cue.at.stop <= first.at.start and {"max", "min"} & set(cue.intents) for cue in grounding.cues)
     if ranked and second.at.start == first.at.stop + 1 and grounding.scan.words[first.at.stop].key == "for":
         return frozenset([second.at.start])  # "the top 3 parishes for wells"

@@ -9,7 +9,7 @@ from itertools import pairwise
 from typing import Any
 
 from geoai_qgis.engine.ground.comparisons import comparison
-from geoai_qgis.engine.ground.mentions import Filter, Subject
+from geoai_qgis.engine.ground.mentions import OPPOSITE, Filter, Subject
 from geoai_qgis.engine.ground.subjects import negate
 from geoai_qgis.engine.ground.words import are_kin, fold
 from geoai_qgis.engine.guided.clues import Clues, is_id, position_of
@@ -175,9 +175,18 @@ class Operands:
                     operands += [
                         replace(o, uses=o.uses | {verb.at.start}, cost=o.cost + 0.3) for o in self.of_subject(others)
                     ]
+                if len(subject.sizes) == 1 and not subject.filters and scan.only(verb.at.stop, subject.at.start, "the"):
+                    size = replace(subject.sizes[0], test=OPPOSITE.get(subject.sizes[0].test, ""))
+                    others = replace(subject, text=f"all but {subject.text}", sizes=(size,))
+                    operands += [
+                        replace(o, uses=o.uses | {verb.at.start}, cost=o.cost + 0.3)
+                        for o in self.of_subject(others)
+                        if size.test
+                    ]
         # A field may be all that is said of its layer, and a table may need the layer that locates it.
         named = {layer for subject in subjects for layer in subject.layers}
-        implied = [m.fields[0][0] for m in clues.fields if not any(layer in named for layer, _ in m.fields)]
+        telling = [m for m in clues.fields if clues.weights.get(m.at.start) or not named]
+        implied = [m.fields[0][0] for m in telling if not any(layer in named for layer, _ in m.fields)]
         tables = [layer for layer in (*named, *implied) if self.profiles[layer].geometry == "none"]
         implied += [
             p.name

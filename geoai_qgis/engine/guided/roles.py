@@ -19,6 +19,8 @@ def role_cost(phrase: Phrase, clues: Clues, layer: Operand, other: Operand) -> f
     narrows = any(a.subject and not a.subject.head and a.layers <= b.layers for a, b in (pair, pair[::-1]))
     if narrows and not (kinds[0] & kinds[1] or (all(kinds) and clues.grounding.quantities)):
         return UNCUED  # "the residential ones" narrows a layer, and is not a second one
+    if inputs := [operand for operand in pair if _is_called_input(operand, clues)]:
+        return AGAINST * (layer not in inputs)
     if "each {layer}" in phrase.says:
         swapped = _start(other) in after_each or bool(after_each and layer.subject and _start(layer) not in after_each)
         return UNUSUAL * swapped + UNCUED * (not (after_each or _start(other) in clues.counted or clues.cued("column")))
@@ -39,6 +41,8 @@ def role_cost(phrase: Phrase, clues: Clues, layer: Operand, other: Operand) -> f
     source = _taken_from(clues) if removed and phrase.negative else None
     if source in starts:
         return AGAINST * (_start(layer) != source) + STEP * (op == "by_location")  # one takes ground from it
+    if op == "erase" and starts.isdisjoint(removed) and any(s.at.start in removed for s in clues.grounding.subjects):
+        return UNCUED  # the verb has another object
     if op == "erase" and starts.intersection(removed):
         return UNCUED * (_start(other) not in removed)  # what follows "take out" is what goes
     if op == "nearest":
@@ -57,12 +61,26 @@ def _is_called_mask(operand: Operand, clues: Clues) -> bool:
     return clues.grounding.scan.plays(after, "as") and any(cue.at.start - after in (1, 2) for cue in clues.cued("clip"))
 
 
+def _is_called_input(operand: Operand, clues: Clues) -> bool:
+    """ "With the parishes as the input"."""
+    scan, after = clues.grounding.scan, operand.subject.at.stop if operand.subject else -2
+    return scan.plays(after, "as") and scan.plays(after + 1 + scan.plays(after + 1, "the"), "input")
+
+
 def _asked_for(clues: Clues) -> Subject | None:
     """What a question or a late order points at: "Along the river, which wells ...", "...; list those wells"."""
     scan, subjects = clues.grounding.scan, clues.grounding.subjects
     for subject in reversed(subjects):
         before = _before(subject, clues)
         opens = before <= 0 or scan.plays(before - 1, "break", "comma", "sign", "is", "filler", "in")
+        # "Take the 3 deepest lakes and find the wells within 50 m of them"
+        verb = next((at for at in range(before, before - 3, -1) if scan.plays(at, "asks")), -1)
+        pronoun = any(
+            q.at.start >= subject.at.stop and scan.plays(q.at.stop, "from") and scan.plays(q.at.stop + 1, "pronoun")
+            for q in clues.grounding.quantities
+        )
+        if pronoun and subject is not subjects[0] and scan.plays(verb - 1, "and", "then", "comma", "break"):
+            return subject
         if (
             opens
             and not subject.negated
@@ -88,6 +106,11 @@ def _taken_from(clues: Clues) -> int | str | None:
         source = out_of or _follows(subject, clues, "source")
         if subject.at.start > verb and subject.at.start not in measured and source:
             return subject.at.start
+        if any(
+            cue.firm and verb < cue.at.start and scan.only(cue.at.stop, subject.at.start, "of", "the")
+            for cue in clues.cued("parts")
+        ):
+            return subject.at.start  # "remove the parts of the parishes that flood"
     ends = (at for at in range(verb, len(scan.words)) if scan.plays(at, "source") and scan.plays(at + 1, "pronoun"))
     return "them" if any(all(q.at.stop != at for q in grounding.quantities) for at in ends) else None
 

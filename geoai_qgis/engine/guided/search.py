@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import islice, product
 
-from geoai_qgis.engine.guided.clues import FAINT, FIRM, LIKELY, STEP, UNCUED, UNUSUAL, Clues
+from geoai_qgis.engine.guided.clues import ESSENTIAL, FAINT, FIRM, LIKELY, STEP, UNCUED, UNUSUAL, Clues
 from geoai_qgis.engine.guided.fit import Fit, fit
 from geoai_qgis.engine.guided.moves import Move
 from geoai_qgis.engine.guided.operands import Operand, Operands
@@ -15,6 +15,7 @@ from geoai_qgis.engine.guided.option import Option
 from geoai_qgis.engine.guided.phrases import SHOWING, Phrase
 from geoai_qgis.engine.guided.slots import FILLERS, Context
 from geoai_qgis.engine.guided.succession import cost_after
+from geoai_qgis.engine.guided.turns import skips_an_order
 from geoai_qgis.protocol.plans import Step
 
 DEEPEST = 6
@@ -93,6 +94,8 @@ class Search:
             if "by" in move.fills
             else set()
         )
+        # Nor is "by" or "each" a reason for any step that can be done to each feature.
+        stray |= {cue.at.start for cue in self.clues.cued("each") if option.sentences and not move.context.other}
         needed = any(weights.get(position, 0) >= FIRM for position in new - move.context.layer.uses - stray)
         alone = not option.sentences and not self.clues.missing(option.used | fitted.uses, FIRM) and not stray & new
         return fitted.cued or ((needed or alone) and not option.uncued and "operand" not in move.fills)
@@ -104,13 +107,20 @@ class Search:
             (at for at in own if self.clues.weights.get(at, 0) >= LIKELY), default=max(new, default=option.anchor)
         )
         out_of_order = anchor < option.anchor and not move.phrase.frames and option.steps[-1].op != "join"
+        drawn_on = {at for at in new if self.clues.weights.get(at, 0) >= ESSENTIAL}
+        drawn_on |= set(sorted(at for at in own if self.clues.weights.get(at, 0) >= FIRM)[:1])
+        early = skips_an_order(self.clues.turns, self.clues.cues, drawn_on, option.used | fitted.uses)
         return Option(
             (*option.sentences, move.sentence),
             (*option.phrases, move.phrase.says),
             steps,
             result,
             option.used | fitted.uses,
-            option.cost + fitted.cost + STEP * out_of_order + cost_after(option, move.phrase, steps, self.clues),
+            option.cost
+            + fitted.cost
+            + STEP * out_of_order
+            + UNUSUAL * early
+            + cost_after(option, move.phrase, steps, self.clues),
             option.relation,
             (*option.guesses, *(fill.guess for fill in move.fills.values() if fill.guess)),
             option.uncued if fitted.cued else (*option.uncued, move.sentence),

@@ -16,7 +16,7 @@ def in_context(cue: Cue, grounding: Grounding) -> Cue:
     """The first rule that applies decides."""
     rules = (
         _count, _parts, _drop, _rest, _field_name, _strip, _first, _each, _shade, _buffer, _tag, _single, _join,
-        _collapse, _merge, _combined, _nearest, _overlay,
+        _collapse, _merge, _combined, _nearest, _overlay, _follow_up,
     )  # fmt: skip
     return next(filter(None, (rule(cue, grounding) for rule in rules)), cue)
 
@@ -36,7 +36,7 @@ def _count(cue: Cue, grounding: Grounding) -> Cue | None:
     if "count" not in cue.intents or cue.at.stop not in follows:
         return None
     each = any("each" in other.intents and _distributes(other, grounding) for other in grounding.cues)
-    return replace(cue, intents=("total",), firm=not (each or grounding.cue("nearest")))
+    return replace(cue, intents=("total",), firm=not (each or grounding.cue("nearest", "mean", "median")))
 
 
 def _parts(cue: Cue, grounding: Grounding) -> Cue | None:
@@ -153,9 +153,18 @@ def _merge(cue: Cue, grounding: Grounding) -> Cue | None:
     """ "Merge them" has no second layer."""
     scan = grounding.scan
     alone = scan.plays(cue.at.stop, "pronoun") and not scan.plays(cue.at.stop + 1, "to", "has", "in")
+    alone |= scan.plays(cue.at.start - 1, "pronoun") and scan.plays(cue.at.start, "into")  # "... them into one"
     zones = [other.at for other in grounding.cues if other.firm and "buffer" in other.intents]
     alone |= len(grounding.quantities) == 1 and any(  # "merge the buffers"
         at.start == cue.at.stop + 1 and not scan.plays(at.stop, "to", "has", "in") for at in zones
+    )
+    alone |= any(  # "combine the parishes into regions"
+        scan.only(cue.at.stop, subject.at.start, "the")
+        and scan.plays(subject.at.stop, "into")
+        and scan.only(subject.at.stop + 1, mention.at.start, "the")
+        and mention.fields[0][0] in subject.layers
+        for subject in grounding.subjects
+        for mention in grounding.field_mentions
     )
     return replace(cue, intents=("dissolve",)) if "dissolve" in cue.intents and alone else None
 
@@ -177,7 +186,16 @@ def _nearest(cue: Cue, grounding: Grounding) -> Cue | None:
     return replace(cue, intents=("inside",), firm=False) if "nearest" in cue.intents and tested else None
 
 
+def _follow_up(cue: Cue, grounding: Grounding) -> Cue | None:
+    """With no answer before it and no number, "double" changes nothing."""
+    idle = cue.intents == ("double",) and not grounding.context and not grounding.field_mentions
+    return replace(cue, intents=(), firm=False) if idle and not grounding.quantities else None
+
+
 def _overlay(cue: Cue, grounding: Grounding) -> Cue | None:
     """As an order, "intersect" is the overlay and not the test."""
+    scan = grounding.scan
+    if scan.plays(cue.at.start - 1, "the") and scan.plays(cue.at.start - 2, "as"):
+        return replace(cue, intents=(), firm=False)  # "with the lakes as the overlay"
     order = cue.at.start == 0 or grounding.scan.plays(cue.at.start - 1, "break", "comma")
     return replace(cue, intents=("intersect",)) if "intersect" in cue.intents and order else None

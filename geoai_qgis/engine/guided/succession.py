@@ -24,7 +24,8 @@ def cost_after(option: Option, phrase: Phrase, steps: Sequence[Step], clues: Clu
     """The cost of a phrase, given the step before it."""
     last = option.steps[-1].op if option.sentences and option.steps else ""
     totals = phrase.ops == ("measure", "summarize")
-    if totals and last in ("near", "by_location") and not speaks_of_whole_features(clues):
+    placed = next((step.op for step in reversed(option.steps) if step.op != "filter"), "") if last else ""
+    if totals and placed in ("near", "by_location") and not speaks_of_whole_features(clues):
         return UNCUED  # the length of road in an area is that of its parts, not of every road that enters it
     if last in ("filter", "top") and "key" in phrase.slots and option.result and option.result.shape.geometry == "none":
         return 2 * AGAINST  # a join keeps every feature, so narrowing the table first narrows nothing

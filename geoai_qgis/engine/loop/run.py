@@ -80,6 +80,9 @@ def run_candidate(
         raise _fault(report.error, report.findings, candidate, brief)
     unkept = (finding for layer in layers.values() for finding in layer.findings)
     findings = (*candidate.findings, *unkept, *as_asked(report.findings, brief.grounding), *_emptiness(report))
+    if candidate.draft and candidate.draft.tentative and any(finding.code == "empty" for finding in findings):
+        message = tr("The result is empty, and the request can be read in another way. Check the steps.")
+        findings = (*findings, Finding("empty_guess", "doubt", message))
     report = replace(report, steps=_from_whole_layers(report.steps, program, brief))
     return Outcome(candidate, report, tuple(dict.fromkeys(findings)))
 

@@ -27,10 +27,10 @@ def mentioned(context: Context, operand: Operand, fits: Callable[[str], bool]) -
         ):
             continue
         if name and name not in seen and mention.at.start < context.clues.grounding.replaced_from:
-            seen.add(name)
             same = [m for m in context.clues.fields if m is mention or m.fields[0][1] == name]
             is_subject = any(position_of(subject) == mention.at.start for subject in context.clues.grounding.subjects)
             if mention.at.start not in operand.uses:
+                seen.add(name)
                 yield Fill(
                     mention.text,
                     name,

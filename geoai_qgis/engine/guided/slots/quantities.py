@@ -73,6 +73,8 @@ def size_unit(context: Context, operand: Operand | None) -> Iterator[Fill]:
 
 def numbers(context: Context, default: int | None) -> Iterator[Fill]:
     for quantity in context.quantities("number"):
+        if default and context.clues.grounding.scan.plays(quantity.at.start - 1, "grouped"):
+            continue  # "per 1,000" is no number of rows
         if not quantity.unit and (default is None or quantity.numbers[0] == int(quantity.numbers[0]) > 0):
             yield Fill(str(plain(quantity.numbers[0])), plain(quantity.numbers[0]), used_by(quantity))
     yield from [Fill(str(default), default, cost=0.2)] if default else []
