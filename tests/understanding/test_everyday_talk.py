@@ -117,6 +117,17 @@ REQUESTS = {
         "take the 2 largest hamlets and find the halls within 5 m of them",
         "measure hamlets; top it area_m2 2; near halls it 5 m",
     ),
+    "times as a sign": ("add a column to the halls, capacity times 52", "calculate halls result"),
+    "numbered steps": (
+        "Step 1: buffer the lanes by 5 m. Step 2: erase that from the hamlets",
+        f"{BUFFER}; erase hamlets it",
+    ),
+    "far, said twice": ("halls well clear of the lanes, say over 1 km away", "near halls lanes 1 km"),
+    "ground that no layer holds": ("shade in all the ground within 5 m of a lane", BUFFER),
+    "a share in words": (
+        "hamlets where people aged 75 and over are more than a fifth of the population",
+        "join hamlets census; calculate it percent; filter it percent > 20",
+    ),
     "each verb with its own layer": (
         "buffer the lanes by 5 m, clip that to the hamlets, and erase the open land from it",
         f"{BUFFER}; clip it hamlets; erase it open_land",
@@ -159,6 +170,9 @@ def test_a_first_sentence_that_may_be_part_of_the_request_is_read(request_):
 @pytest.mark.parametrize(
     ("request_", "word"),
     [
+        ("halls with a sauna within 5 m of a lane", "sauna"),
+        ("halls standing empty within 5 m of a lane", "empty"),
+        ("buffer the unlit lanes by 5 m", "unlit"),
         ("buffer the wash halls by 5 m", "wash"),
         ("add a column of moods to the hamlets", "column"),
         ("buffer the ivy-covered halls by 5 m", "ivy"),

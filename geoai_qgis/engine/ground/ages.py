@@ -4,47 +4,45 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
+from geoai_qgis.engine.ground.comparisons import is_numeric
 from geoai_qgis.engine.ground.mentions import FieldMention, Quantity, Scan
 from geoai_qgis.engine.ground.words import name_keys
 from geoai_qgis.engine.layers.profile import Profile
 
-_OLDEST = 100
-_SIDES = {">": {"plus", "up", "over", "older", "above", "p"}, "<": {"under", "u", "below", "lt", "younger"}}
+_AGES = range(5, 101)
+_SIDES = {">": {"plus", "up", "over", "older", "above"}, "<": {"under", "u", "below", "lt", "younger"}}
 
 
 def _is_of(scan: Scan, index: int, *kinds: str) -> bool:
     return 0 <= index < len(scan.words) and not set(kinds).isdisjoint(scan.lexicon.properties.of(scan.words[index].key))
 
 
+def _counts_that_age(name: str, quantity: Quantity) -> bool:
+    keys = name_keys(name)
+    return f"{quantity.numbers[0]:g}" in keys and not _SIDES.get(quantity.test[:1], set()).isdisjoint(keys)
+
+
+def _is_percentage(name: str, scan: Scan) -> bool:
+    return any("percent" in scan.lexicon.properties.of(key) for key in name_keys(name))
+
+
 def find_age_bands(
     scan: Scan, profiles: Sequence[Profile], quantities: Sequence[Quantity], fields: Sequence[FieldMention]
 ) -> Iterator[FieldMention]:
-    for quantity in quantities:
-        if quantity.unit or len(quantity.numbers) != 1 or quantity.numbers[0] > _OLDEST:
-            continue
-        age, sides = f"{quantity.numbers[0]:g}", _SIDES.get(quantity.test[:1], set())
+    for quantity in (q for q in quantities if not q.unit and len(q.numbers) == 1 and q.numbers[0] in _AGES):
         bands = [
-            (profile.name, field.name)
-            for profile in profiles
-            for field in profile.fields
-            if field.reads_as in ("integer", "decimal")
-            and age in (keys := name_keys(field.name))
-            and (
-                sides.intersection(keys) or (sides is _SIDES[">"] and _SIDES["<"].isdisjoint(keys) and keys[-1] == age)
-            )
+            (p.name, f.name) for p in profiles for f in p.fields if is_numeric(f) and _counts_that_age(f.name, quantity)
         ]
         start, stop = quantity.at.start, quantity.at.stop
-        # "Over 65 beds" counts something else.
-        if not bands or any(m.at.start == stop and not _is_of(scan, stop, "population", "age") for m in fields):
+        # "Over 65 beds" and "a score over 65" are about something else.
+        beside = [stop for m in fields if m.at.start == stop] + [start - 1 for m in fields if m.at.stop == start]
+        others = (i for i in beside if not _is_of(scan, i, "population", "pupils", "age", "percent"))
+        if not bands or next(others, None) is not None:
             continue
         start -= _is_of(scan, start - 1, "age")
-        start -= _is_of(scan, start - 1, "population", "pupils")
+        of = start - 2 - scan.plays(start - 2, "the")
+        whole = scan.plays(of, "of") and scan.plays(of - 1, "percent")  # "a fifth of the people aged 65 or over"
+        start -= _is_of(scan, start - 1, "population", "pupils") and not whole
         stop += _is_of(scan, stop, "population") or (stop < len(scan.words) and scan.words[stop].key == "s")
-        shares = any(
-            scan.plays(index, "percent") or scan.words[index].key in ("percentage", "share")
-            for index in range(len(scan.words))
-        )
-        bands.sort(
-            key=lambda band: shares != any("percent" in scan.lexicon.properties.of(k) for k in name_keys(band[1]))
-        )
+        bands.sort(key=lambda band: _is_percentage(band[1], scan) != scan.has_cue("percent"))
         yield FieldMention(range(start, stop), scan.text(range(start, stop)), tuple(bands), sure=True, whole=True)

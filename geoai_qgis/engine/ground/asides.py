@@ -29,13 +29,16 @@ _COURTESIES = re.compile(
     | \b(?:no\ (?:rush|hurry)|I\ (?:don['’]t|do\ not)\ suppose)\b
     """
 )
+_NUMBERING = re.compile(r"(?i)(?:^|(?<=[.;,:] )|(?<=then ))(?:step \d\b[:.,]?|\(?[a-f1-9]\)|\d\.(?= [a-z]))")
 #: They say what a plan does anyway.
 _DEFAULTS = re.compile(
     r"""(?ix)
       (?<=[,.;(—–])\ ?(?:and\ |but\ )?(?:I\ )?
-      (?: (?:none\ of|not|no\ need\ for|(?:don['’]t|do\ not)\ (?:need|want|show|care\ about))
+      (?: (?:none\ of|not|no\ need\ for|(?:don['’]?t|do\ not)\ (?:need|want|show|care\ about))
           \ the\ (?:others?|rest)\b(?:\ [a-z]+){0,2}
-        | (?:no|without|don['’]t|do\ not)\ (?:dissolv|merg|double[ -]count)\w*(?:\ (?:them|it|the|overlaps?|buffers))*
+        | (?:both\ )?(?:the\ )?(?:east\ (?:and|or)\ west|north\ (?:and|or)\ south)\ (?:both|parts|halves|ends)
+        | (?<=\()0\ ?(?:-|to)\ ?100
+        | (?:no|without|don['’]?t|do\ not)\ (?:dissolv|merg|double[ -]count)\w*(?:\ (?:them|it|the|overlaps?|buffers))*
         | (?:keep|include|including|keeping)\ (?:the\ )?(?:\w+\ )?with\ (?:zero|none|0)(?:\ (?:in|there|too|as|well))*
       )(?=\ ?(?:[,.;)!?]|$))
     """
@@ -51,10 +54,10 @@ _REASONS = re.compile(
     | (?:^|(?<=[.?!,]\ ))(?:{_SPEAKER.replace(" ", "[ ]")})(?!{_WISH.replace(" ", "[ ]")})\b(?:[^.?!;:,]|\.(?=\d))+
     """
 )
-_ASKING = r"(?:please|could|can|would|will|which|what|where|how|show|give|find|list|get|I|we)\b"
+_ASKING = r"(?:please|could|can|would|will|which|what|where|how|show|give|find|list|get|keep|take|rank|select|I|we)\b"
 _OCCASIONS = re.compile(
     rf"""(?ix)
-      ^\ *(?:following|if|since|ahead\ of|as\ part\ of|before|after)\ [^.?!;:,]+,(?=\ {_ASKING})
+      ^\ *(?:following|if|since|to|ahead\ of|as\ part\ of|before|after)\ [^.?!;:,]+,(?=\ {_ASKING})
     | (?:^|(?<=[.?!]\ ))(?:the|my|our|an?)(?:\ [\w'’]+){{1,3}}?
       \ (?:has\ asked|asked|is\ asking|would\ like|wants|needs)(?:\ me)?(?:\ to\ (?:see|know))?\b
     | (?:(?<=[.?!]\ )|,\ )(?:I\ |we\ )?need\ (?:it|this|that|them)\ (?:for|by|before)\ {_REST}
@@ -71,7 +74,7 @@ def blanked(request: str, span: tuple[int, int]) -> str:
 
 def without_remarks(request: str) -> str:
     request = _CUT.sub(lambda cut: "parts".ljust(len(cut[0])), request)
-    for remarks in (_BLANKS, _COURTESIES, _DEFAULTS):
+    for remarks in (_BLANKS, _NUMBERING, _COURTESIES, _DEFAULTS):
         request = remarks.sub(lambda remark: " " * len(remark[0]), request)
     return request
 

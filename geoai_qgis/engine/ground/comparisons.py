@@ -94,6 +94,7 @@ def fields_near(scan: Scan, at: range, first: int, fields: Sequence[FieldMention
             for i in between
         )
         owner = scan.plays(mention.at.stop, "has") and scan.words[mention.at.stop - 1].raw.lower().endswith("s")
+        linked &= not any(scan.words[i].raw.lower() in ("x", "times") for i in between)  # a product
         if mention.at.stop <= first and len(between) <= 3 and linked and not owner:  # not in "wards with 4 or more"
             yield mention
     # By its unit: "20 mph" for `speed_mph`. After a total or a ratio, it is that which is compared.
@@ -101,7 +102,14 @@ def fields_near(scan: Scan, at: range, first: int, fields: Sequence[FieldMention
         scan.plays(index, "sums") or scan.words[index].key in ("per", "total") for index in range(at.start)
     )
     clause = any(scan.plays(index, "and", "comma", "break") for index in range(at.start))
-    yield from (m for m in fields if first < m.at.start < at.stop and not (worked_out and clause))
+    if not (worked_out and clause) and not _is_rate(scan, at.stop):
+        yield from (m for m in fields if first < m.at.start < at.stop)
+
+
+def _is_about_groups(quantity: Quantity, mention: FieldMention, field: FieldProfile) -> bool:
+    """ "Wards over 9,000" is not about the numbers in a field WARD."""
+    plural = mention.text.lower() == f"{mention.fields[0][1].lower()}s" and mention.at.stop <= quantity.at.start
+    return plural and is_numeric(field) and not in_range(field, quantity)
 
 
 def _readings(
@@ -117,16 +125,8 @@ def _readings(
             continue  # only some fields can hold a length
         if quantity.test not in ("", "=") and not mention.sure and name_keys(name)[-1:] == ("id",):
             continue  # "stops with over 300" is not about `stop_id`
-        few = (
-            field.distinct == len(field.values) > 0 and field.distinct < 20 and is_numeric(field) and not quantity.unit
-        )
-        if (
-            few
-            and field.type != "decimal"
-            and quantity.numbers[0] > 100
-            and all(len(str(value)) < 3 for value in field.values)
-        ):
-            continue  # "wards over 9,000" is not about the wards' numbers
+        if _is_about_groups(quantity, mention, field):
+            continue
         flag = yes_value(field) is not None and max(quantity.numbers) > 1
         if is_numeric(field) and (quantity.test or in_range(field, quantity)) and not flag:
             unit = name_keys(name)[-1]
@@ -264,7 +264,7 @@ def find_blanks(scan: Scan, profiles: Sequence[Profile], fields: Sequence[FieldM
     for mention in fields:
         start, stop, test = mention.at.start - scan.plays(mention.at.start - 1, "one", "the"), mention.at.stop, "blank"
         after = stop + (stop < len(scan.words) and scan.words[stop].key in _KINDS_OF_VALUE)  # "the survey date"
-        while scan.plays(after, "is", "not", "field"):
+        while scan.plays(after, "is", "not", "field", "left"):
             test, after = "not blank" if scan.plays(after, "not") else test, after + 1
         if scan.plays(after, "blank") and not scan.plays(after + 1, "one"):  # not in "are missing a roof"
             at = range(mention.at.start, after + 1)

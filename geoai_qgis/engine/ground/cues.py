@@ -14,8 +14,7 @@ def find_cues(scan: Scan) -> list[Cue]:
         firm_length, firm = scan.lexicon.cues.starting(scan.words, start)
         hint_length, hints = scan.lexicon.hints.starting(scan.words, start)
         at = range(start, start + max(firm_length, hint_length))
-        rate = firm == ("unsupported",) and len(at) == 1 and scan.plays(start - 1, "one", "grouped")  # "per minute"
-        if at and at.stop > reach and scan.free(at) and not rate and not _describes(scan, at, firm):
+        if at and at.stop > reach and scan.free(at) and not _is_no_order(scan, at, firm):
             firm = firm if firm_length == len(at) else ()
             hints = hints if hint_length == len(at) else ()
             found.append(Cue(at, scan.text(at), (*firm, *hints), bool(firm)))
@@ -23,23 +22,21 @@ def find_cues(scan: Scan) -> list[Cue]:
     return [_cut_to_keep(scan, _rolled_up(scan, cue)) for cue in _with_split_verbs(scan, found)]
 
 
-def _describes(scan: Scan, at: range, intents: tuple[str, ...]) -> bool:
-    """Is it no order, as in "an overview map", "eco-labelled" and "mains that have broken"?"""
-    if not {"describe", "label", "color", "repair"}.issuperset(intents or [""]):
-        return False
-    word, following = scan.words[at.start], scan.words[at.stop : at.stop + 1]
-    compound = scan.request[: word.start].endswith("-") and word.key.endswith("ed")
-    attribute = intents == ("describe",) and any(w.key in ("map", "figure", "sheet", "slide") for w in following)
-    return (
-        compound
-        or attribute
-        or (
-            intents == ("repair",)
-            and scan.plays(at.start - 1, "has")
-            and word.key == "broken"
-            and scan.words[at.start - 1].key != "with"
+def _is_no_order(scan: Scan, at: range, intents: tuple[str, ...]) -> bool:
+    """Do its neighbours give a cue's words another sense?"""
+    said = [word.key for word in scan.words[at.start : at.stop]]
+    following = scan.words[at.stop].key if at.stop < len(scan.words) else "."
+    if intents == ("unsupported",):
+        return len(at) == 1 and scan.plays(at.start - 1, "one", "grouped")  # "per minute"
+    if said in (["in", "all"], ["all", "in"], ["all", "up"]):  # as a total, it takes no object
+        return scan.plays(at.stop, "the", "one", "pronoun", "of", "creates") or (
+            said[0] == "all" and following.isalnum()
         )
-    )
+    if intents == ("describe",):
+        return following in ("map", "figure", "sheet", "slide")  # "an overview map"
+    if intents in (("label",), ("color",)):
+        return scan.request[: scan.words[at.start].start].endswith("-") and said[0].endswith("ed")  # "eco-labelled"
+    return said == ["broken"] and scan.words[at.start - 1].key in ("has", "have")
 
 
 def _cut_to_keep(scan: Scan, cue: Cue) -> Cue:

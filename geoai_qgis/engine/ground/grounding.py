@@ -9,7 +9,8 @@ from functools import reduce
 from itertools import pairwise
 from typing import Any
 
-from geoai_qgis.engine.ground.asides import blanked, occasions, reasons
+from geoai_qgis.engine.ground.asides import blanked
+from geoai_qgis.engine.ground.background import background_of
 from geoai_qgis.engine.ground.cues import find_cues, find_new_names
 from geoai_qgis.engine.ground.mentions import Cue, FieldMention, Mention, Quantity, Scan, Subject
 from geoai_qgis.engine.ground.quantities import find_quantities, find_units
@@ -18,7 +19,6 @@ from geoai_qgis.engine.ground.rewording import nouns_of_the_data, paraphrased, w
 from geoai_qgis.engine.ground.scanning import find_mentions, scan_of
 from geoai_qgis.engine.ground.subjects import assemble
 from geoai_qgis.engine.ground.value_index import words_in_values
-from geoai_qgis.engine.ground.values import is_marked
 from geoai_qgis.engine.ground.whole_area import is_whole_area
 from geoai_qgis.engine.layers.profile import Profile
 from geoai_qgis.protocol.answers import Answer
@@ -112,66 +112,12 @@ def ground(request: str, profiles: Sequence[Profile], history: Sequence[Answer] 
 def read_request(request: str, profiles: Sequence[Profile], context: Collection[str] = ()) -> Grounding:
     """One request by itself. `context` names the layers that the conversation is about."""
     grounding = _read(request, profiles, context)
-    spans = [span for span in reasons(request) if not _asks_something(grounding, span)]
-    spans += [
-        span
-        for span in occasions(request)
-        if _is_occasion(grounding, span) and all(span[1] <= start or stop <= span[0] for start, stop in spans)
-    ]
+    spans = background_of(request, grounding)
     plain = reduce(blanked, spans, request)
     if spans and plain.strip(" .?!,") and ((rest := _read(plain, profiles, context)).subjects or context):
-        return replace(
-            rest, background=tuple(re.sub(r"^[, ]+|, so $|[ :.—–-]+$", "", request[slice(*span)]) for span in spans)
-        )
+        clauses = (re.sub(r"^[, ]+|, so $|[ :.—–-]+$", "", request[slice(*span)]) for span in spans)
+        return replace(rest, background=tuple(clauses))
     return grounding
-
-
-def _asks_something(grounding: Grounding, span: tuple[int, int]) -> bool:
-    """Does this stretch hold an order, a measure, a layer that the rest does not name, or a plain condition?"""
-    scan = grounding.scan
-    inside = {index for index, word in enumerate(scan.words) if span[0] <= word.start < span[1]}
-    elsewhere = {layer for s in grounding.subjects if s.at.start not in inside for layer in s.layers}
-    elsewhere.update(grounding.context)
-    if any(
-        cue.at.start in inside and cue.firm and {"count", "mean", "centroid", "buffer"} & set(cue.intents)
-        for cue in grounding.cues
-    ):
-        return True
-    if any(q.at.start in inside and (q.unit or q.test) for q in grounding.quantities):
-        return True
-    for subject in (subject for subject in grounding.subjects if not inside.isdisjoint(subject.at)):
-        repeated = not elsewhere.isdisjoint(subject.layers)
-        filters = [f for f in subject.filters if f.at.start in inside and f.readings[0].condition.test != "during"]
-        named = subject.head and subject.head.sure and subject.head.at.start in inside
-        marked = any(is_marked(scan, range(index, index + 1)) for found in filters for index in found.at)
-        if (named and not repeated) or marked or (filters and (repeated or subject.head)):
-            return True
-    return False
-
-
-def _is_occasion(grounding: Grounding, span: tuple[int, int]) -> bool:
-    """Does this stretch have words from outside the data, and name nothing that the rest could need?"""
-    scan = grounding.scan
-    inside = {index for index, word in enumerate(scan.words) if span[0] <= word.start < span[1]}
-    outside = [subject for subject in grounding.subjects if subject.at.start not in inside]
-    unknown = inside.intersection(grounding.unknown)
-    if not outside or _asks_something(grounding, span) or any(scan.words[i].key in grounding.in_data for i in unknown):
-        return False
-    ordered = any(cue.firm and cue.at.start in inside and cue.at.start <= min(inside) + 1 for cue in grounding.cues)
-    named = any(m.sure and m.at.start in inside and not scan.is_idle(m.at.start) for m in grounding.field_mentions)
-    numbered = any(scan.words[index].kind == "number" for index in inside) and span[1] < len(scan.request)
-    # In "Find the otters. They must be near a lake", the first sentence has the subject.
-    pointed = any(
-        scan.plays(i, "pronoun") or scan.words[i].key == "they"
-        for i in range(max(inside, default=0), outside[0].at.start)
-    )
-    layers = {
-        layer for s in grounding.subjects if s.head and s.head.whole and s.at.start in inside for layer in s.layers
-    }
-    own = not layers <= {layer for subject in outside for layer in subject.layers}
-    asks = scan.plays(min(inside, default=0), "asks", "which")
-    misleads = len(unknown) > 1 or not inside.isdisjoint(scan.taken) or len(inside) > 4
-    return misleads and not (ordered or named or numbered or pointed or own or asks)
 
 
 def _glossed(scan: Scan) -> set[int]:

@@ -13,7 +13,7 @@ from typing import Any
 from geoai_qgis.engine.ground.words import Word, key_of, name_keys, split
 
 _PLACES = ("area", "site", "zone", "well", "stop", "line", "point", "school", "park", "road", "station")
-_IDLE = (("filler",), ("creates",), ("creates", "filler"))
+_IDLE = frozenset(["filler", "creates", "asks", "keeps"])
 LANGUAGES = Path(__file__).with_name("languages")
 
 
@@ -77,7 +77,9 @@ class Lexicon:
     def is_idle_form(self, key: str) -> bool:
         """Is it "identifying" or "spatially", a form of a word that says nothing? One in -ed may describe features."""
         stem = re.sub(r"(?:ing|ly)$", "", key)
-        return len(key) > len(stem) > 3 and any(self.grammar.of(base) in _IDLE for base in (stem, f"{stem}e"))
+        return len(key) > len(stem) > 3 and any(
+            _IDLE.issuperset(self.grammar.of(base) or "?") for base in (stem, f"{stem}e")
+        )
 
     @lru_cache(maxsize=50_000)  # noqa: B019 (lexicons are few, and live as long as the process)
     def parts(self, name: str) -> tuple[str, ...]:

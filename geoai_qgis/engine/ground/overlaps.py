@@ -61,7 +61,8 @@ class _Contest:
         placed = self.scan.plays(mention.at.start - 1, "the", "one", "by", "in", "from")
         if length == 1 and valued and begins and not placed and not self.scan.plays(mention.at.stop, "generic"):
             return length, 1  # "permits that are open" are not about `open_spaces`
-        if not mention.whole and any(f.sure or f.whole for f in namesakes) and length > 1:
+        elsewhere = (f for f in namesakes if set(mention.layers).isdisjoint(dict(f.fields)))
+        if not mention.whole and any(f.sure or f.whole for f in elsewhere) and length > 1:
             return length, 1  # "council district" is a field, although some layer holds other districts
         if mention.whole or mention.sure:
             return length, 5 if mention.whole else 4
@@ -83,6 +84,7 @@ class _Contest:
         if plural and any(c.sure and c.at.stop == at.stop and c.at.start > at.start for c in rivals):
             length = 1  # "pocket-type parks" are parks, although they have a field `PARK_TYPE`
         fuller = mention.whole and length > 1 and all(set(c.at) <= set(at) and not c.whole for c in rivals)
+        fuller &= not any(c.at == at and mention.fields[0][0] in c.layers for c in rivals)
         if not (mention.sure or fuller) and any(
             c.sure or len(c.at) > 1 or ((c.at.stop == at.stop or generic) and not mention.whole) for c in rivals
         ):

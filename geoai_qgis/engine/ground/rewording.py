@@ -1,7 +1,4 @@
-"""Reading a request in the data's own words: "firehouse" as "fire station", and a typo as the word it nearly spells.
-
-A new word keeps the place in the text of those that it stands for, so messages still quote the user.
-"""
+"""Reading a request in the data's own words: "firehouse" as "fire station", and a typo as the word it nearly spells."""
 
 from __future__ import annotations
 
@@ -10,15 +7,15 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
+from geoai_qgis.engine.ground.idioms import in_place_of, in_plain_words
 from geoai_qgis.engine.ground.lexicon import Lexicon
 from geoai_qgis.engine.ground.likeness import INFLECTED, likeness
 from geoai_qgis.engine.ground.mentions import Scan
 from geoai_qgis.engine.ground.value_index import category_phrases
-from geoai_qgis.engine.ground.words import Word, keys, name_keys, split
+from geoai_qgis.engine.ground.words import Word, keys, name_keys
 from geoai_qgis.engine.layers.profile import Profile
 
 Phrase = tuple[str, ...]
-_STEPS = frozenset(["buffer", "dissolve", "clip", "erase", "intersect", "join", "centroid"])
 
 
 def _names(profiles: Sequence[Profile]) -> Iterator[Phrase]:
@@ -26,13 +23,9 @@ def _names(profiles: Sequence[Profile]) -> Iterator[Phrase]:
         yield from map(name_keys, (profile.title, *(name for f in profile.fields for name in (f.name, f.alias))))
 
 
-def _in_place_of(old: Sequence[Word], text: str) -> list[Word]:
-    return [replace(word, start=old[0].start, end=old[-1].end) for word in split(text)]
-
-
 def paraphrased(scan: Scan, profiles: Sequence[Profile]) -> tuple[Word, ...]:
     """Read a phrase that the data does not use as one of the same meaning that it does."""
-    words, table = _idioms(replace(scan, words=_spelled_apart(scan, profiles))), scan.lexicon.paraphrases
+    words, table = in_plain_words(replace(scan, words=_spelled_apart(scan, profiles))), scan.lexicon.paraphrases
     if not any(table.starting(words, index)[0] for index in range(len(words))):
         return words
     data = "|".join(f" {' '.join(phrase)} " for phrase in (*_names(profiles), *category_phrases(profiles)))
@@ -53,8 +46,9 @@ def paraphrased(scan: Scan, profiles: Sequence[Profile]) -> tuple[Word, ...]:
         as_said |= len(said) == 2 and f"| {said[0].key} |" in data and in_title(said[1].key)  # a value and its layer
         kind = any("type" in scan.lexicon.properties.of(word.key) for word in words[index + 1 : index + 2])
         as_said |= kind and len(said) == 1  # "functional class" names a field
+        as_said |= said[0].key.startswith("un") and f"| {said[0].key[2:]} |" in f"|{data}|"  # the opposite of a flag
         other = "" if as_said else max(others, key=in_title, default="")
-        result += _in_place_of(said, re.sub("^not ", "non ", other)) if other else said[:1]
+        result += in_place_of(said, re.sub("^not ", "non ", other)) if other else said[:1]
         index += length if other else 1
     return tuple(result)
 
@@ -66,7 +60,7 @@ def _spelled_apart(scan: Scan, profiles: Sequence[Profile]) -> tuple[Word, ...]:
     apart = {}
     for word in (word for word in joined if data.isdisjoint((keys(word.raw), name_keys(word.raw)))):
         keyword = word.raw.isupper() and all(key in scan.lexicon.common or key.endswith("ly") for key in keys(word.raw))
-        apart[word] = _as_measure(word, scan.lexicon) or _in_place_of([word], word.raw.replace("_", " ") * keyword)
+        apart[word] = _as_measure(word, scan.lexicon) or in_place_of([word], word.raw.replace("_", " ") * keyword)
     return tuple(piece for word in scan.words for piece in apart.get(word) or [word])
 
 
@@ -74,11 +68,11 @@ def _as_measure(word: Word, lexicon: Lexicon) -> list[Word]:
     """The name of a field to be made may say what it holds: `area_ha`."""
     size, _, unit = word.key.partition("_")
     said = size in ("area", "length", "len") and lexicon.units.of(unit)
-    return _in_place_of([word], f"{'area' if size == 'area' else 'length'} in {unit}") if said else []
+    return in_place_of([word], f"{'area' if size == 'area' else 'length'} in {unit}") if said else []
 
 
 def nouns_of_the_data(scan: Scan, profiles: Sequence[Profile]) -> frozenset[str]:
-    """Everyday words that are used as nouns here, and that the data's names hold: "wells", "the average fine"."""
+    """Everyday words that are used as nouns here, and that the data's names hold: "wells", "the repair bill"."""
     idle = {
         word.key
         for index, word in enumerate(scan.words)
@@ -87,6 +81,11 @@ def nouns_of_the_data(scan: Scan, profiles: Sequence[Profile]) -> frozenset[str]
         and (word.raw.lower() == f"{word.key}s" or scan.plays(index - 1, "many"))
     }
     found = idle.intersection(key for name in _names(profiles) for key in name[:1]) if idle else set()
+    if any("parcel" in scan.lexicon.things.of(key) for profile in profiles for key in name_keys(profile.title)):
+        found |= {word.key for word in scan.words if word.raw.lower() == "properties"}
+    if not any(word.key in ("geometry", "invalid", "valid", "polygon", "shape") for word in scan.words):
+        mending = {word.key for word in scan.words if scan.lexicon.cues.of(word.key) == ("repair",)}
+        found |= {key for name in _names(profiles) for key in name if key in mending} if mending else set()
     return frozenset(
         found | ({word.key for word in scan.words} & _sole_nouns(scan.lexicon, profiles)) | _adjectives(scan, profiles)
     )
@@ -119,52 +118,6 @@ def _sole_nouns(lexicon: Lexicon, profiles: Sequence[Profile]) -> set[str]:
     } | {key for name in (*titles, *fields) for key in name if lexicon.cues.of(key) == ("unsupported",)}
 
 
-def _idioms(scan: Scan) -> tuple[Word, ...]:
-    words = list(scan.words)
-    for index in range(1, len(words) - 1) if scan.lexicon.language == "en" else ():
-        before, word, after = words[index - 1 : index + 2]
-        than = replace(word, key="than")
-        if word.key == "then" and scan.lexicon.before_number.ending((before, than), 2)[0] == 2:
-            words[index] = than
-        unit = scan.lexicon.units.starting(words, index + 2)[0]
-        if word.key == "top" and after.kind == "number" and (unit or word.raw.lower() == "tops"):
-            words[index] = replace(word, key="over")  # "which lakes top 20 acres"
-        if after.key == "than" and word.key.endswith("er") and not _is_known_comparative(scan, words, index):
-            words[index] = replace(word, key="more")  # "steeper than"; those that mean less are listed
-        if (word.key, after.key) == ("out", "of") and scan.plays(0, "builds") and not scan.has_cue("erase", "clip"):
-            words[index : index + 2] = replace(word, key="simply"), replace(after, key="from")  # "make a layer out of"
-        twice = word.key == "by" and before.raw.lower() == after.raw.lower() and scan.is_new(index - 1)
-        if twice and "dissolve" not in scan.lexicon.cues.of(words[index - 2].key):  # "parish by parish"
-            words[index - 1 : index + 1] = *_in_place_of([before], "for"), *_in_place_of([word], "each")
-        if word.key == ">" and _STEPS.intersection(scan.lexicon.cues.of(after.key)):
-            words[index] = replace(word, key="then", kind="word")  # "buffer > dissolve"
-        if (
-            word.key == "1"
-            and (scan.plays(index + 1, "shape", "layer", "field") or after.key in ("lyr", "col", "combined"))
-            and not scan.plays(index - 1, "equals")
-        ):
-            words[index] = replace(word, key="one", kind="word")  # "into 1 layer"
-    if any(scan.plays(index, "accommodates") for index in range(len(words))):  # "how many people can they hold?"
-        words = [replace(word, key="capacity") if word.key == "people" else word for word in words]
-    if [word.key for word in words[:2]] == ["out", "of"]:
-        words[:2] = _in_place_of(words[:2], "among")
-    for index in reversed(range(len(words))):
-        if words[index].key == "no" and scan.request[words[index].end :][:1] == "-" and index + 2 < len(words):
-            zone = "buffer" in scan.lexicon.hints.of(words[index + 2].key)
-            # "A no-build zone" denies nothing, and "no-shelter stops" only the shelter.
-            words[index : index + 1 + zone] = [] if zone else [replace(words[index], key="non")]
-        length, meanings = scan.lexicon.idioms.starting(words, index)
-        if length:
-            words[index : index + length] = _in_place_of(words[index : index + length], meanings[0])
-    return tuple(words)
-
-
-def _is_known_comparative(scan: Scan, words: Sequence[Word], index: int) -> bool:
-    tables = (scan.lexicon.before_number, scan.lexicon.idioms, scan.lexicon.hints, scan.lexicon.grammar)
-    aged = "age" in scan.lexicon.properties.of(words[index].key)
-    return aged or any(table.starting(words, index)[0] for table in tables)
-
-
 def without_typos(scan: Scan, profiles: Sequence[Profile]) -> tuple[Word, ...]:
     """Read a word that means nothing as the one it nearly spells."""
     lexicon = scan.lexicon
@@ -179,7 +132,7 @@ def without_typos(scan: Scan, profiles: Sequence[Profile]) -> tuple[Word, ...]:
         key = word.key
         if word.kind != "word" or len(word.raw) < 4 or not key.isalpha() or not scan.is_new(index):
             return word
-        if key.removeprefix("un") in names or key in known or lexicon.knows(key):
+        if key.removeprefix("un") in names or key in known or lexicon.knows(key) or lexicon.paraphrases.of(key):
             return word
         close = _closest(key, targets if len(word.raw) > 4 else names, known)
         if not close:

@@ -32,11 +32,14 @@ def runs(scan: Scan, name: str) -> Iterator[tuple[range, dict[str, float]]]:
                 found, step = {joined: SAME}, 2
             elif (
                 matched
-                and word.key == "of"
+                and (
+                    word.key == "of"
+                    or (word.key == "and" and len(parts) == 2 and not all(map(scan.lexicon.things.of, parts)))
+                )
                 and stop + 1 < len(words)
                 and words[stop + 1].key in set(parts) - set(matched)
             ):
-                found, step = {words[stop + 1].key: SAME}, 2  # "head of stock"
+                found, step = {words[stop + 1].key: SAME}, 2  # "head of stock", "park and ride"
             elif not matched and _is_initial(scan, stop, parts):
                 found = {parts[0]: PART}
             elif initials := _spelled_out(scan, stop, parts):

@@ -96,6 +96,9 @@ def _unshadowed(fields: Sequence[FieldMention], layers: Sequence[LayerMention], 
         compared = field.at.stop in numbered or (field.sure and scan.plays(field.at.stop, "equals"))
         if layer.at == field.at and compared and (not layer.whole or field.sure):
             return layer.sure and field.at.stop in numbered and any(name in layer.layers for name, _ in field.fields)
+        named = any(other.sure and other.layers == layer.layers for other in layers)
+        if layer.at == field.at and field.at.start - 1 in numbered and named and not layer.sure:
+            return False  # "rail lines with over 25 trains"
         if layer.at == field.at:
             return layer.sure or not (field.sure or field.at.stop in numbered)
         if layer.sure and layer.at.start == field.at.start and layer.at.stop > field.at.stop and not field.sure:

@@ -39,6 +39,12 @@ def _listed(condition: Condition, values: Sequence[Any]) -> list[Any] | None:
     return {"=": [condition.value], "in": condition.value}.get(condition.test)
 
 
+def _sharing_its_end(first: Condition, second: Condition, values: Sequence[str]) -> list[str]:
+    """In "Upper or Lower Mill Road", the first word takes the rest of the second name."""
+    name = f"{first.value} {str(second.value).partition(' ')[2]}".lower()
+    return [value for value in values if (first.test, second.test) == ("contains", "=") and value.lower() == name]
+
+
 def join_filters(scan: Scan, profiles: Sequence[Profile], mentions: Sequence[Mention]) -> list[Filter]:
     """Let each filter take in its field's name ("the north sector") and its list ("oak, elm or ash")."""
     fields = {(profile.name, field.name): field for profile in profiles for field in profile.fields}
@@ -56,12 +62,7 @@ def join_filters(scan: Scan, profiles: Sequence[Profile], mentions: Sequence[Men
             for one, other in ((a, b) for a in last.readings for b in found.readings):
                 field = fields[one.layer, one.condition.field]
                 lists = [_listed(reading.condition, field.values) for reading in (one, other)]
-                if one.condition.test == "contains" and lists[0] and other.condition.test == "=":
-                    # In "Upper or Lower Mill Road", the two share the rest of the name.
-                    ending = str(other.condition.value).partition(" ")[2]
-                    lists[0] = [v for v in lists[0] if v.lower() == f"{one.condition.value} {ending}".lower()] or lists[
-                        0
-                    ]
+                lists[0] = _sharing_its_end(one.condition, other.condition, lists[0] or []) or lists[0]
                 if (other.layer, other.condition.field) == (one.layer, field.name) and lists[0] and lists[1]:
                     values = list(dict.fromkeys(lists[0] + lists[1]))
                     both.append(
@@ -122,6 +123,7 @@ class _Assembly:
         # In "over 1 km away from", the comparison has already said which side is meant.
         self.outside = {cue.at.start for cue in cues if "outside" in cue.intents} - set(compared)
         self.has_distance = any(quantity.role == "distance" for quantity in quantities)
+        self.distances = {q.at.start for q in quantities if q.role == "distance" and not scan.plays(q.at.stop, "from")}
         self.verbs = [cue.at.start for cue in cues if cue.firm]
         self.subjects: list[Subject] = []
 
@@ -167,6 +169,13 @@ class _Assembly:
         fields = {f.readings[0].condition.field for f in last.filters} if last else set()
         if negated and own and own[0].condition.field in fields and own[0].named and self.has_distance:
             own = []  # "schools with no hospital within 1 km", in one layer of both
+        if (
+            own
+            and own[0].named
+            and found.at.stop in self.distances
+            and self.scan.plays(found.at.start - 1, "one", "no")
+        ):
+            own = []  # the same, where the first was told by another field
         another = last and self.scan.plays(last.at.stop, "and") and self.scan.plays(last.at.stop + 1, "one")
         if another and own and own[0].condition.field in fields and own[0].named:
             own = []  # "near a library and a pool", in one layer of both
@@ -197,7 +206,7 @@ class _Assembly:
         said &= len(self.subjects) == 2 and not self.scan.plays(self.subjects[-1].at.start - 1, "which")
         if said:  # in "wells that have a lake within 50 m of them", they are the wells
             start = self.subjects[-1].at.start
-            said = not self.scan.plays(start - 1 - self.scan.plays(start - 1, "one", "the", "no"), "has")
+            said = not self.scan.plays(start - 1 - self.scan.plays(start - 1, "one", "the", "no"), "has", "had")
         if said and not any(verb < at.start for verb in self.verbs):
             self.subjects.append(replace(self.subjects[-1], at=at, head=None, negated=False))
 
@@ -223,9 +232,8 @@ def assemble(
     for position, head in enumerate(mentions):
         start = head.at.start
         for found in reversed(mentions[:position]) if isinstance(head, LayerMention) else ():
-            beside = found.at.stop == start or (
-                found.at.stop == start - 1 and (scan.is_new(start - 1) or scan.words[start - 1].key.endswith("ed"))
-            )
+            gap = scan.words[start - 1].key if found.at.stop == start - 1 else ""
+            beside = found.at.stop == start or gap == "s" or gap.endswith("ed") or (gap and scan.is_new(start - 1))
             if not (isinstance(found, Filter) and beside and any(r.layer in head.layers for r in found.readings)):  # type: ignore[attr-defined]
                 break
             adjectives.setdefault(head, []).insert(0, found)
@@ -248,6 +256,10 @@ def assemble(
     subjects = [replace(s, text=scan.text(s.at), filters=_possible(s, profiles)) for s in assembly.subjects]
     subjects = _with_afterthought(scan, subjects)
     aimed = [_aimed(scan, quantity, subjects) for quantity in loose]
+    last = aimed[-1] if aimed and subjects and subjects[-1].negated else None
+    if last and last.role == "distance" and last.test.startswith(">") and last.at.start > subjects[-1].at.stop:
+        # "Well clear of the lakes, over 1 km away" says it twice, and does not deny it twice.
+        aimed[-1], subjects[-1] = replace(last, target=subjects[-1].at.start), replace(subjects[-1], negated=False)
     return subjects, sorted([*aimed, *_repeated(scan, aimed, subjects)], key=lambda quantity: quantity.at.start)
 
 

@@ -112,13 +112,23 @@ class _Place:
         return any(self.at.start in m.at and self.profile.name in dict(m.fields) for m in self.fields)
 
     @property
+    def names_a_field_in_play(self) -> bool:
+        named = {layer for mention in self.layers if mention.sure for layer in mention.layers} - {self.profile.name}
+        return any(m.at == self.at and m.sure and m.fields[0][0] in named for m in self.fields)
+
+    @property
     def names_an_amount(self) -> bool:
         amounts = {(self.profile.name, f.name) for f in self.profile.fields if f.reads_as in ("integer", "decimal")}
         return any(mention.at == self.at and amounts.intersection(mention.fields) for mention in self.fields)
 
     @property
-    def in_mentions(self) -> set[int]:
-        return {index for mention in (*self.layers, *self.fields) for index in mention.at}
+    def suits_a_value(self) -> bool:
+        """Many words begin as some code does: "appreciate" is no APP."""
+        scan = self.scan
+        before = self.at.start - 1 - scan.plays(self.at.start - 1, "the", "one")
+        named = any(before in mention.at for mention in (*self.layers, *self.fields))
+        led = before < 0 or scan.plays(before, *SMALL, "asks", "says", "many", "only", "comma")
+        return self.before_layer or self.beside_field or named or led
 
     @property
     def may_name_layer(self) -> bool:
@@ -170,6 +180,10 @@ def _spelled(place: _Place) -> list[str]:
         if len(key) > 3
         and (word in (f"{key}ly", f"{key}ed", f"{key}ing") or lexicon.alike(word, key))
         and (lexicon.properties.of(word) or not place.names_something)
+        and not (
+            place.names_a_field_in_play and word not in (f"{key}ly", f"{key}ed", f"{key}ing") and not place.before_layer
+        )
+        and "population" not in lexicon.properties.of(word)
     ]
     if word in lexicon.common or len(alike) == 1:
         return alike[0] if len(alike) == 1 else []
@@ -188,16 +202,8 @@ def _spelled(place: _Place) -> list[str]:
         for key, values in singles.items()
         if (3 <= len(key) < len(word) - 1 and word.startswith(key)) or contracts(key, word)
     ]
-    # Many words begin as a code does, so this one must stand where a value would.
-    before = place.at.start - 1 - place.scan.plays(place.at.start - 1, "the", "one")
-    placed = place.before_layer or place.beside_field or before < 0 or before in place.in_mentions
-    placed |= place.scan.plays(before, *SMALL, "asks", "says", "many", "only", "comma") and not place.scan.plays(
-        before, "and"
-    )
-    placed |= (
-        place.scan.plays(before, "and") and word == place.scan.words[place.at.start].key and not word.endswith("ed")
-    )
-    return codes[0] if len(codes) == 1 and codes[0][0].isupper() and placed and not place.names_layer else []  # RES
+    meant = len(codes) == 1 and codes[0][0].isupper() and place.suits_a_value and not place.names_layer
+    return codes[0] if meant else []  # RES
 
 
 def _shortened(place: _Place) -> list[str]:
@@ -339,9 +345,8 @@ def find_values(
     said = _possible_words(scan, [parts for _, parts in spans])
     clipped = tuple(scan.words[m.at.start - 1].key for m in layers if scan.is_new(m.at.start - 1))
     for profile, field, index in text_fields(profiles):
-        if said.isdisjoint(index.by_word) and not (
-            len(index.whole) <= FEW and any(key.startswith(clipped) for key in index.by_word)
-        ):
+        begun = len(index.whole) <= FEW and any(key.startswith(clipped) for key in index.by_word)
+        if said.isdisjoint(index.by_word) and not begun:
             continue
         for at, parts in (span for span in spans if len(span[1]) <= 3 or span[1][0] in index.by_word):
             place = _Place(scan, at, parts, profile, field, index, layers, fields, context)

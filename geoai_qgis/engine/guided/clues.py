@@ -57,7 +57,7 @@ def is_id(field: str) -> bool:
     """PERMIT_NO is one, and NO_OF_ROOMS is not."""
     keys = name_keys(field)
     marks = {"id", "fid", "objectid", "geoid", "code", "shape", "ref", "sort", "seq"}
-    return not marks.isdisjoint(keys) or not {"no", "nr", "number"}.isdisjoint(keys[1:] or keys)
+    return not marks.isdisjoint(keys) or not {"nr", "number"}.isdisjoint(keys[1:] or keys) or keys[-1:] == ("no",)
 
 
 def position_of(subject: Subject) -> int:
@@ -123,16 +123,23 @@ def _field_weight(mention: FieldMention, grounding: Grounding) -> float:
     noun = any(subject.at.stop == mention.at.start for subject in grounding.subjects)  # "bus routes"
     label = is_id(mention.fields[0][1]) or name_keys(mention.fields[0][1])[-1:] == ("name",)
     noun = not mention.sure and (label or (noun and not grounding.cue("total", "mean", "max")))
+    dissolved_on = mention.sure and scan.plays(mention.at.start - 1, "on") and grounding.cue("dissolve")
     summed = any(cue.at.stop == mention.at.start for cue in grounding.cues if {"total", "mean"} & set(cue.intents))
     plain &= not (summed and scan.lexicon.properties.of(scan.words[mention.at.start].key))  # "the total value"
     noun &= label or not grounding.cue("unique")  # "break down pump capacity by owner"
-    if (plain or noun or mention.fields[0][1] in filtered) and not scan.plays(mention.at.start - 1, "by", "into"):
+    if (
+        (plain or noun or mention.fields[0][1] in filtered)
+        and not scan.plays(mention.at.start - 1, "by", "into")
+        and not dissolved_on
+    ):
         return 0
     if any(cue.at.stop == mention.at.start and {"count", "total", "mean"} & set(cue.intents) for cue in grounding.cues):
         return FIRM
     if scan.plays(mention.at.start - 2, "grouped") and scan.words[mention.at.start - 1].kind == "number":
         return FIRM  # "per 1,000 residents"
     if grounding.layers and not any(layer in grounding.layers for layer, _ in mention.fields):
+        if any(subject.head and subject.at.start == mention.at.stop for subject in grounding.subjects):
+            return LIKELY  # it stands where a filter would
         return LIKELY if mention.sure and len(mention.at) > 1 else 0.7
     return FIRM if mention.sure else LIKELY
 
@@ -155,6 +162,14 @@ def bare_comparisons(grounding: Grounding) -> Iterator[range]:
                 yield at
 
 
+def _loose_blanks(grounding: Grounding) -> Iterator[int]:
+    """ "Empty" soon after a layer's name is a condition, also where no field is named for it."""
+    scan = grounding.scan
+    following = (index for subject in grounding.subjects for index in range(subject.at.stop, subject.at.stop + 3))
+    blanks = (index for index in following if scan.plays(index, "blank") and not scan.plays(index, "no"))
+    return (index for index in blanks if index not in scan.taken and not grounding.cue("describe"))
+
+
 def _loose_negations(grounding: Grounding) -> Iterator[int]:
     scan = grounding.scan
     outside = {cue.at.start for cue in grounding.cues if "outside" in cue.intents}
@@ -167,6 +182,10 @@ def _loose_negations(grounding: Grounding) -> Iterator[int]:
         if index not in bound and (index in outside or scan.plays(index, "not", "no")):
             aside = scan.plays(index + 1, "comma") or (scan.plays(index - 1, "comma") and scan.plays(index, "no"))
             aside |= index == len(scan.words) - 2 and scan.plays(index + 1, "filler") and not grounding.context
+            aside |= any(
+                q.target is not None and index < q.target < q.at.start and q.test[:1] == ">"
+                for q in grounding.quantities
+            )
             if not aside and min((at for at in scan.taken if at > index), default=-1) not in holders:
                 yield index
 
@@ -215,6 +234,7 @@ def find_clues(grounding: Grounding, custom: Sequence[Operation], follows: bool)
         *((position_of(subject), subject.text, _subject_weight(subject)) for subject in grounding.subjects),
         *((index, scan.words[index].raw, ESSENTIAL) for index in literals),
         *((index, scan.words[index].raw, FIRM) for index in (*grouped_by(grounding), *negations)),
+        *((index, scan.words[index].raw, FIRM) for index in _loose_blanks(grounding)),
         *((at.start, scan.text(at), FIRM) for at in bare_comparisons(grounding)),
         *((cue.at.start, cue.text, weight) for cue, weight in back),
     ]

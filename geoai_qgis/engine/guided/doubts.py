@@ -15,6 +15,7 @@ from geoai_qgis.protocol.text import tr
 
 POOR_FIT = 1.5
 _TIE, _NEARLY = 0.3, 0.5
+_ADDING = ("add", "calculate", "compute", "calc")
 _SELECTING = frozenset(["copy", "filter", "near", "by_location"])
 #: On model-written suites, a plan that fitted this loosely and had a rival this close was wrong about half the time.
 _LOOSE_FIT, _CLOSE = 0.7, 0.25
@@ -75,12 +76,8 @@ def _left_out(option: Option, clues: Clues) -> Iterator[Finding]:
 def _no_new_field(option: Option, clues: Clues) -> Iterator[Finding]:
     """A plan that only selects cannot be what "add a column" asks for."""
     scan = clues.grounding.scan
-    verbs = [
-        index for index in range(len(scan.words)) if scan.words[index].key in ("add", "calculate", "compute", "calc")
-    ]
-    nouns = [
-        index for index in range(min(verbs, default=len(scan.words)), len(scan.words)) if scan.plays(index, "field")
-    ]
+    verb = next((at for at, word in enumerate(scan.words) if word.key in _ADDING), len(scan.words))
+    nouns = [at for at in range(verb, len(scan.words)) if scan.plays(at, "field")]
     if nouns and _SELECTING.issuperset(step.op for step in option.steps):
         message = tr("The request says “{words}”, but the answer does not use it.", words=scan.words[nouns[0]].raw)
         yield Finding("unused_words", "doubt", message)
@@ -93,6 +90,10 @@ def _may_matter(index: int, clues: Clues) -> bool:
     describes = any(subject.at.start == index + 1 and (subject.head or not verb) for subject in subjects)
     hyphenated = scan.request[scan.words[index].end :].startswith("-")  # "flood-prone wells"
     describes |= hyphenated and any(subject.at.start == index + 2 for subject in subjects)
+    having = index - 1 - scan.plays(index - 1, "one", "no")  # "wells with a pump", "wells that are under cover"
+    owner = having - scan.plays(having - 1, "is") - scan.plays(having - 1 - scan.plays(having - 1, "is"), "relative")
+    had = having > 0 and scan.words[having].key in ("with", "without", "have", "has", "under")
+    describes |= had and not verb and any(subject.at.stop == owner for subject in subjects)
     a_thing = bool(set(scan.lexicon.things.of(scan.words[index].key)) - {"facility"})
     names = (a_thing or is_marked(scan, range(index, index + 1))) and all(
         index not in (s.at.stop, (s.head or s).at.stop) for s in subjects

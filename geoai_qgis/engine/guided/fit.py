@@ -54,6 +54,9 @@ def _support(phrase: Phrase, context: Context, cues: list[Cue], cued: bool) -> f
     cost = 0.2 * bool(phrase.cues and not firm) if cued else UNCUED + UNUSUAL * phrase.rare
     if not context.clues.cued("each", "column"):  # these two add a field to each feature
         cost += STEP * phrase.says.startswith("measure") + UNUSUAL * (phrase.says.startswith("tag") and not firm)
+    scan = context.clues.grounding.scan
+    a_column = any(scan.plays(c.at.start, "field") and scan.plays(c.at.start - 1, "one") for c in context.clues.cues)
+    cost += UNCUED * (a_column and phrase.ops[-1:] == ("summarize",) and not context.clues.cued("count"))
     cost += STEP * (phrase.cuts and not firm and speaks_of_whole_features(context.clues))
     asks_which = context.layer.subject and context.clues.grounding.scan.plays(
         context.layer.subject.at.start - 1, "which"
@@ -74,7 +77,8 @@ def _brought(phrase: Phrase, context: Context) -> set[int]:
 
 def _explained(phrase: Phrase, context: Context) -> list[Cue]:
     cues = context.clues.cued(*phrase.cues, *phrase.explains)
-    if phrase.rare and phrase.cues and "parts" in phrase.explains and not context.clues.cued(*phrase.cues):
+    unasked = phrase.rare and phrase.cues and not context.clues.cued(*phrase.cues)
+    if unasked and {"parts", "discard"} & set(phrase.explains):
         return []
     if phrase.says.startswith("count"):  # "the total of the wells" is their number, and "the sum of" is not
         cues = [cue for cue in cues if not context.clues.grounding.scan.plays(cue.at.start, "sums")]
@@ -180,6 +184,11 @@ def _reach(context: Context, cues: list[Cue]) -> float:
             and own.at.start not in (verb + 2, verb + 3)
             and own is not main_subject(clues)
         )
+    for subject in clues.grounding.subjects if verb is not None and context.other is None else ():
+        # "Repair the lakes" repairs nothing else.
+        stop = next(cue.at.stop for cue in cues if cue.at.start == verb)
+        its_object = subject.head and scan.only(stop, subject.at.start, "the") and not subject.again
+        cost += AGAINST * bool(its_object and context.layer.subject and context.layer.layers.isdisjoint(subject.layers))
     for subject in subjects:
         cost += UNUSUAL * (verb is not None and any(verb < at < subject.at.start - 2 for at in waiting))
     skipped = [

@@ -12,7 +12,7 @@ from geoai_qgis.engine.guided.operands import Operand
 from geoai_qgis.operations.definition import NUMERIC
 from geoai_qgis.operations.units import LENGTHS
 
-_SIGNS = {"+": "+", "-": "-", "*": "*", "/": "/", "times": "*", "plus": "+", "minus": "-", "x": "*",
+_SIGNS = {"+": "+", "-": "-", "*": "*", "/": "/", "time": "*", "plus": "+", "minus": "-", "x": "*",
           "multiplied by": "*", "divided by": "/", "% of": "/ 100 *", "percent of": "/ 100 *"}  # fmt: skip
 
 

@@ -170,18 +170,9 @@ class Operands:
                 operands += [both] if both else []
         for verb in clues.cued("discard"):  # "get rid of the dry wells" asks for the others
             for subject in subjects:
-                if len(subject.filters) == 1 and not subject.sizes and scan.only(verb.at.stop, subject.at.start, "the"):
-                    others = replace(subject, text=f"all but {subject.text}", filters=(negate(subject.filters[0]),))
+                if scan.only(verb.at.stop, subject.at.start, "the") and (others := _all_but(subject)):
                     operands += [
                         replace(o, uses=o.uses | {verb.at.start}, cost=o.cost + 0.3) for o in self.of_subject(others)
-                    ]
-                if len(subject.sizes) == 1 and not subject.filters and scan.only(verb.at.stop, subject.at.start, "the"):
-                    size = replace(subject.sizes[0], test=OPPOSITE.get(subject.sizes[0].test, ""))
-                    others = replace(subject, text=f"all but {subject.text}", sizes=(size,))
-                    operands += [
-                        replace(o, uses=o.uses | {verb.at.start}, cost=o.cost + 0.3)
-                        for o in self.of_subject(others)
-                        if size.test
                     ]
         # A field may be all that is said of its layer, and a table may need the layer that locates it.
         named = {layer for subject in subjects for layer in subject.layers}
@@ -199,6 +190,14 @@ class Operands:
         # A table that only a filter names is joined whole, and the filter follows.
         whole = {layer for s in subjects for layer in s.layers if s.head or self.profiles[layer].geometry != "none"}
         return operands + [self.whole(layer, 0.3) for layer in dict.fromkeys((*implied, *tables)) if layer not in whole]
+
+
+def _all_but(subject: Subject) -> Subject | None:
+    """The rest of its layer, if one condition narrows it."""
+    if len(subject.filters) + len(subject.sizes) != 1 or any(size.test not in OPPOSITE for size in subject.sizes):
+        return None
+    sizes = tuple(replace(size, test=OPPOSITE[size.test]) for size in subject.sizes)
+    return replace(subject, text=f"all but {subject.text}", filters=tuple(map(negate, subject.filters)), sizes=sizes)
 
 
 def key_between(one: Profile, other: Profile, wanted: Collection[str] = ()) -> tuple[str, str] | None:

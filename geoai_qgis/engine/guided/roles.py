@@ -19,8 +19,11 @@ def role_cost(phrase: Phrase, clues: Clues, layer: Operand, other: Operand) -> f
     narrows = any(a.subject and not a.subject.head and a.layers <= b.layers for a, b in (pair, pair[::-1]))
     if narrows and not (kinds[0] & kinds[1] or (all(kinds) and clues.grounding.quantities)):
         return UNCUED  # "the residential ones" narrows a layer, and is not a second one
-    if inputs := [operand for operand in pair if _is_called_input(operand, clues)]:
-        return AGAINST * (layer not in inputs)
+    if op != "join" and any(_is_a_condition(operand, clues) for operand in pair):
+        return UNCUED
+    for role, wrong in (("input", other), ("overlay", layer)):
+        if called := [operand for operand in pair if _is_called(operand, role, clues)]:
+            return AGAINST * (wrong in called)
     if "each {layer}" in phrase.says:
         swapped = _start(other) in after_each or bool(after_each and layer.subject and _start(layer) not in after_each)
         return UNUSUAL * swapped + UNCUED * (not (after_each or _start(other) in clues.counted or clues.cued("column")))
@@ -28,6 +31,8 @@ def role_cost(phrase: Phrase, clues: Clues, layer: Operand, other: Operand) -> f
         return AGAINST  # "a lake and a road" are on the same side of a relation
     if layer.zone and phrase.negative is not None and _qualifies_earlier_subject(other, clues):
         return AGAINST  # "50 m around the wells that are in a park" selects the wells, and does not cut their zones
+    if layer.zone and phrase.cuts and other.subject and len(phrase.steps) == 2 and not layer.subject:
+        return 0.0  # a zone that is narrowed by a second distance
     if op == "clip" and (masks := [operand for operand in pair if _is_called_mask(operand, clues)]):
         return AGAINST * (layer in masks)
     if op == "spatial_join" and starts & after_each:
@@ -61,10 +66,22 @@ def _is_called_mask(operand: Operand, clues: Clues) -> bool:
     return clues.grounding.scan.plays(after, "as") and any(cue.at.start - after in (1, 2) for cue in clues.cued("clip"))
 
 
-def _is_called_input(operand: Operand, clues: Clues) -> bool:
+def _is_a_condition(operand: Operand, clues: Clues) -> bool:
+    """ "Over 500 people", or "with no roof" after its layer was named, narrows something and is no place."""
+    subject = operand.subject
+    if subject is None or subject.head or not subject.filters or any(f.readings[0].named for f in subject.filters):
+        return False
+    named = any(
+        s.head and s.layers == subject.layers and s.at.start < subject.at.start for s in clues.grounding.subjects
+    )
+    measured = any(quantity.target == subject.at.start for quantity in clues.grounding.quantities)
+    return not measured and (named or all(f.readings[0].condition.test[0] in "<>" for f in subject.filters))
+
+
+def _is_called(operand: Operand, role: str, clues: Clues) -> bool:
     """ "With the parishes as the input"."""
     scan, after = clues.grounding.scan, operand.subject.at.stop if operand.subject else -2
-    return scan.plays(after, "as") and scan.plays(after + 1 + scan.plays(after + 1, "the"), "input")
+    return scan.plays(after, "as") and scan.plays(after + 1 + scan.plays(after + 1, "the"), role)
 
 
 def _asked_for(clues: Clues) -> Subject | None:

@@ -15,8 +15,8 @@ _PASSIVE = re.compile("covered|crossed|touched|hit|affected|served|flooded|burn(
 def in_context(cue: Cue, grounding: Grounding) -> Cue:
     """The first rule that applies decides."""
     rules = (
-        _count, _parts, _drop, _rest, _field_name, _strip, _first, _each, _shade, _buffer, _tag, _single, _join,
-        _collapse, _merge, _combined, _nearest, _overlay, _follow_up,
+        _ground, _count, _parts, _drop, _rest, _field_name, _strip, _first, _each, _shade, _buffer, _tag, _single,
+        _join, _collapse, _merge, _combined, _nearest, _overlay, _follow_up,
     )  # fmt: skip
     return next(filter(None, (rule(cue, grounding) for rule in rules)), cue)
 
@@ -37,6 +37,16 @@ def _count(cue: Cue, grounding: Grounding) -> Cue | None:
         return None
     each = any("each" in other.intents and _distributes(other, grounding) for other in grounding.cues)
     return replace(cue, intents=("total",), firm=not (each or grounding.cue("nearest", "mean", "median")))
+
+
+def _ground(cue: Cue, grounding: Grounding) -> Cue | None:
+    """ "The ground within 50 m of a well" is a zone, where no layer is named to take it from."""
+    targets = {quantity.target for quantity in grounding.quantities if quantity.test.startswith("<")}
+    bare = bool(targets) and not grounding.context and all(s.at.start in targets for s in grounding.subjects)
+    ground = grounding.scan.plays(cue.at.stop - 1, "ground") or ("parts" in cue.intents and not cue.firm)
+    figure = grounding.cue("mean", "count") or any(c.firm and "total" in c.intents for c in grounding.cues)
+    figure = figure or any(quantity.role == "unit" for quantity in grounding.quantities)
+    return replace(cue, intents=("buffer", "parts"), firm=False) if bare and ground and not figure else None
 
 
 def _parts(cue: Cue, grounding: Grounding) -> Cue | None:

@@ -38,7 +38,7 @@ def cost_after(option: Option, phrase: Phrase, steps: Sequence[Step], clues: Clu
     if last == "buffer" and phrase.ops == ("buffer",) and all(q.test for q in clues.grounding.quantities):
         return UNUSUAL  # "within 50 m of a road and 90 m of a well" is one area
     aimed = any(quantity.target is not None for quantity in clues.grounding.quantities)
-    if last == "intersect" and phrase.ops == ("buffer",) and aimed:
+    if last in ("intersect", "erase") and phrase.ops == ("buffer",) and aimed:
         return UNUSUAL  # "intersect it with a 50 m zone around the lakes" buffers first
     if last in ("erase", "clip") and phrase.negative and not phrase.cuts and clues.cued("parts"):
         return UNUSUAL  # ground that is cut by one layer is cut by the next

@@ -7,22 +7,8 @@ from collections.abc import Collection, Sequence
 from geoai_qgis.engine.ground.mentions import Cue, Scan
 
 #: What these ask for is done when it can be, wherever it is said.
-_UNTIMED = frozenset(
-    [
-        "join",
-        "parts",
-        "total",
-        "mean",
-        "median",
-        "highlight",
-        "zoom",
-        "color",
-        "label",
-        "density",
-        "percent",
-        "entirely",
-    ]
-)
+_UNTIMED = {"join", "parts", "total", "mean", "median", "density", "percent", "entirely"}
+_UNTIMED |= {"highlight", "zoom", "color", "label"}
 _NO_VERBS = ("touch", "max", "min", "nearest")
 
 

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from geoai_qgis.engine.ground.comparisons import is_date, is_numeric
+from geoai_qgis.engine.ground.mentions import Scan
 from geoai_qgis.engine.ground.words import name_keys
 from geoai_qgis.engine.guided.clues import UNUSUAL, is_id, position_of
 from geoai_qgis.engine.guided.formulas import conversions, formulas, quoted
@@ -114,6 +115,15 @@ def coordinate(context: Context, *names: str) -> Iterator[Fill]:
             yield Fill(known.name, known.name, frozenset(named))
 
 
+def _divides(scan: Scan, at: int) -> bool:
+    """As "homes" does in "per 1,000 homes", "9 percent of the homes" and "the percent of homes that flood"."""
+    if scan.plays(at - 2, "grouped") and scan.words[at - 1].kind == "number":
+        return True
+    of = at - 1 - scan.plays(at - 1, "the")
+    narrowed = scan.words[of - 2].kind == "number" or scan.plays(at + 1, "link", "no") if of > 1 else False
+    return narrowed and scan.plays(of, "of") and scan.plays(of - 1, "percent")
+
+
 def operand_of_formula(context: Context) -> Iterator[Fill]:
     signs = [cue.at.start for cue in context.clues.cued("per", "exceeds")]
     signs += [
@@ -121,8 +131,12 @@ def operand_of_formula(context: Context) -> Iterator[Fill]:
         for cue in context.clues.cued("percent")
         if context.clues.grounding.scan.plays(cue.at.start - 2, "as")
     ]
+    divisors = {m.at.start for m in context.clues.fields if _divides(context.clues.grounding.scan, m.at.start)}
+    divisors -= context.used
     for fill in numeric(context, context.layer):
-        if fill.uses:
+        if divisors and fill.uses:
+            yield Fill(fill.text, quoted(fill.value), fill.uses, UNUSUAL * divisors.isdisjoint(fill.uses))
+        elif fill.uses:
             first = all(m.at.start >= min(fill.uses) for m in context.clues.fields if m.at.start not in context.used)
             yield Fill(
                 fill.text, quoted(fill.value), fill.uses, 0.5 * (max(fill.uses) < min(signs) if signs else first)

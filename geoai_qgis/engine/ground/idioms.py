@@ -1,0 +1,92 @@
+"""Turns of speech and shorthand, read as plainer words whatever the data is.
+
+A new word keeps the place in the text of those that it stands for, so messages still quote the user.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from geoai_qgis.engine.ground.mentions import Scan
+from geoai_qgis.engine.ground.words import Word, split
+
+_SHARES = {"half": 50, "third": 33.333, "quarter": 25, "fifth": 20, "tenth": 10}
+_STEPS = frozenset(["buffer", "dissolve", "clip", "erase", "intersect", "join", "centroid"])
+
+
+def in_place_of(old: Sequence[Word], text: str) -> list[Word]:
+    return [replace(word, start=old[0].start, end=old[-1].end) for word in split(text)]
+
+
+def in_plain_words(scan: Scan) -> tuple[Word, ...]:
+    words = list(scan.words)
+    for index in range(1, len(words) - 1) if scan.lexicon.language == "en" else ():
+        _mend_comparison(scan, words, index)
+        _spell_out(scan, words, index)
+    if any(scan.plays(index, "accommodates") for index in range(len(words))):  # "how many people can they hold?"
+        words = [replace(word, key="capacity") if word.key == "people" else word for word in words]
+    said = " ".join(word.key for word in words)
+    if " get on " in said or " board at " in said:
+        words = [replace(word, key="rider") if word.key == "people" else word for word in words]
+    if said.startswith("exclude the "):
+        words[0] = replace(words[0], key="omit")
+    if said.startswith("out of "):
+        words[:2] = in_place_of(words[:2], "among")
+    for index in reversed(range(len(words))):
+        if words[index].key == "no" and scan.request[words[index].end :][:1] == "-" and index + 2 < len(words):
+            zone = "buffer" in scan.lexicon.hints.of(words[index + 2].key)
+            # "A no-build zone" denies nothing, and "no-shelter stops" only the shelter.
+            words[index : index + 1 + zone] = [] if zone else [replace(words[index], key="non")]
+        _share_as_percent(scan, words, index)
+        length, meanings = scan.lexicon.idioms.starting(words, index)
+        if length:
+            words[index : index + length] = in_place_of(words[index : index + length], meanings[0])
+    return tuple(words)
+
+
+def _mend_comparison(scan: Scan, words: list[Word], index: int) -> None:
+    before, word, after = words[index - 1 : index + 2]
+    than = replace(word, key="than")
+    if word.key == "then" and scan.lexicon.before_number.ending((before, than), 2)[0] == 2:
+        words[index] = than
+    unit = scan.lexicon.units.starting(words, index + 2)[0]
+    if word.key == "top" and after.kind == "number" and (unit or word.raw.lower() == "tops"):
+        words[index] = replace(word, key="over")  # "which lakes top 20 acres"
+    if after.key == "than" and word.key.endswith("er") and not _is_known_comparative(scan, words, index):
+        words[index] = replace(word, key="more")  # "steeper than"; those that mean less are listed
+
+
+def _spell_out(scan: Scan, words: list[Word], index: int) -> None:
+    """The number of words stays the same."""
+    before, word, after = words[index - 1 : index + 2]
+    if (word.key, after.key) == ("out", "of") and scan.plays(0, "builds") and not scan.has_cue("erase", "clip"):
+        words[index : index + 2] = replace(word, key="simply"), replace(after, key="from")  # "make a layer out of"
+    twice = word.key == "by" and before.raw.lower() == after.raw.lower() and scan.is_new(index - 1)
+    if twice and "dissolve" not in scan.lexicon.cues.of(words[index - 2].key):  # "parish by parish"
+        words[index - 1 : index + 1] = *in_place_of([before], "for"), *in_place_of([word], "each")
+    if word.raw == "w" and not scan.plays(index - 1, "or", "and", "equals"):
+        words[index] = replace(word, key="with")
+    if word.key == ">" and _STEPS.intersection(scan.lexicon.cues.of(after.key)):
+        words[index] = replace(word, key="then", kind="word")  # "buffer > dissolve"
+    single = scan.plays(index + 1, "shape", "layer", "field") or after.key == "combined"
+    if word.key == "1" and single and not (scan.plays(index - 1, "equals") or scan.is_new(index - 1)):
+        words[index] = replace(word, key="one", kind="word")  # "into 1 layer", but not "ward 1 polygon"
+
+
+def _share_as_percent(scan: Scan, words: list[Word], index: int) -> None:
+    """ "Over a quarter of the people", and "over one in five"."""
+    rest = [word.key for word in words[index : index + 4]]
+    whole = scan.lexicon.numbers.of(rest[2]) if len(rest) > 2 and rest[:2] == ["one", "in"] else ()
+    if whole and scan.lexicon.before_number.ending(words, index)[0]:
+        words[index : index + 3] = in_place_of(words[index : index + 3], f"{100 / float(whole[0]):.5g} percent of")
+    elif index > 1 and rest[1:2] == ["of"] and rest[0] in _SHARES and not any(map(scan.lexicon.units.of, rest)):
+        start = index - (words[index - 1].key in ("a", "one"))
+        if scan.lexicon.before_number.ending(words, start)[0]:
+            words[start : index + 1] = in_place_of(words[start : index + 1], f"{_SHARES[rest[0]]} percent")
+
+
+def _is_known_comparative(scan: Scan, words: Sequence[Word], index: int) -> bool:
+    tables = (scan.lexicon.before_number, scan.lexicon.idioms, scan.lexicon.hints, scan.lexicon.grammar)
+    aged = "age" in scan.lexicon.properties.of(words[index].key)
+    return aged or any(table.starting(words, index)[0] for table in tables)
