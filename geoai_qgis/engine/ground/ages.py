@@ -22,10 +22,6 @@ def _counts_that_age(name: str, quantity: Quantity) -> bool:
     return f"{quantity.numbers[0]:g}" in keys and not _SIDES.get(quantity.test[:1], set()).isdisjoint(keys)
 
 
-def _is_percentage(name: str, scan: Scan) -> bool:
-    return any("percent" in scan.lexicon.properties.of(key) for key in name_keys(name))
-
-
 def find_age_bands(
     scan: Scan, profiles: Sequence[Profile], quantities: Sequence[Quantity], fields: Sequence[FieldMention]
 ) -> Iterator[FieldMention]:
@@ -44,5 +40,5 @@ def find_age_bands(
         whole = scan.plays(of, "of") and scan.plays(of - 1, "percent")  # "a fifth of the people aged 65 or over"
         start -= _is_of(scan, start - 1, "population", "pupils") and not whole
         stop += _is_of(scan, stop, "population") or (stop < len(scan.words) and scan.words[stop].key == "s")
-        bands.sort(key=lambda band: _is_percentage(band[1], scan) != scan.has_cue("percent"))
+        bands.sort(key=lambda band: scan.lexicon.says_percent(band[1]) != scan.has_cue("percent"))
         yield FieldMention(range(start, stop), scan.text(range(start, stop)), tuple(bands), sure=True, whole=True)

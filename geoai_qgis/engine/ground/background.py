@@ -39,11 +39,11 @@ def _asks_something(grounding: Grounding, inside: set[int]) -> bool:
         return True
     if any(q.at.start in inside and (q.unit or q.test) for q in grounding.quantities):
         return True
+    outside = [f.readings[0].condition for s in grounding.subjects for f in s.filters if f.at.start not in inside]
     for subject in (subject for subject in grounding.subjects if not inside.isdisjoint(subject.at)):
         repeated = not elsewhere.isdisjoint(subject.layers)
         filters = [f for f in subject.filters if f.at.start in inside and f.readings[0].condition.test != "during"]
         named = subject.head and subject.head.sure and subject.head.at.start in inside
-        outside = [f.readings[0].condition for s in grounding.subjects for f in s.filters if f.at.start not in inside]
         filters = [found for found in filters if found.readings[0].condition not in outside]
         marked = any(is_marked(scan, range(index, index + 1)) for found in filters for index in found.at)
         if (named and not repeated) or marked or (filters and (repeated or subject.head)):

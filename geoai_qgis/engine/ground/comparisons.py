@@ -78,8 +78,8 @@ def _is_share(scan: Scan, quantity: Quantity, fields: Sequence[FieldMention]) ->
 
 
 def _is_percentage(mention: FieldMention, scan: Scan) -> bool:
-    keys = name_keys(mention.fields[0][1])
-    return any("percent" in scan.lexicon.properties.of(key) or key in ("rate", "share") for key in keys)
+    name = mention.fields[0][1]
+    return scan.lexicon.says_percent(name) or not {"rate", "share"}.isdisjoint(name_keys(name))
 
 
 def fields_near(scan: Scan, at: range, first: int, fields: Sequence[FieldMention]) -> Iterator[FieldMention]:

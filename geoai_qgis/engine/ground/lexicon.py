@@ -74,6 +74,9 @@ class Lexicon:
         """Is it a word of any phrase?"""
         return key in self._phrase_words
 
+    def says_percent(self, name: str) -> bool:
+        return any("percent" in self.properties.of(key) for key in name_keys(name))
+
     def is_idle_form(self, key: str) -> bool:
         """Is it "identifying" or "spatially", a form of a word that says nothing? One in -ed may describe features."""
         stem = re.sub(r"(?:ing|ly)$", "", key)

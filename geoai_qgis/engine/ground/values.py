@@ -345,7 +345,7 @@ def find_values(
     said = _possible_words(scan, [parts for _, parts in spans])
     clipped = tuple(scan.words[m.at.start - 1].key for m in layers if scan.is_new(m.at.start - 1))
     for profile, field, index in text_fields(profiles):
-        begun = len(index.whole) <= FEW and any(key.startswith(clipped) for key in index.by_word)
+        begun = clipped and len(index.whole) <= FEW and any(key.startswith(clipped) for key in index.by_word)
         if said.isdisjoint(index.by_word) and not begun:
             continue
         for at, parts in (span for span in spans if len(span[1]) <= 3 or span[1][0] in index.by_word):

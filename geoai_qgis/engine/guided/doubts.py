@@ -23,8 +23,7 @@ _LOOSE_FIT, _CLOSE = 0.7, 0.25
 
 def doubts(option: Option, menu: Menu) -> tuple[Finding, ...]:
     found = [*_left_out(option, menu.clues), *_guesses(option, menu)]
-    rivals = [o for o in menu.options if o.cost <= option.cost + _TIE and _work(o) != _work(option)]
-    rivals = [o for o in rivals if not _differs_only_in_joining(o, option)]
+    rivals = [o for o in _rivals(option, menu, _TIE) if not _differs_only_in_joining(o, option)]
     open_choice = bool(option.uncued) and any(other.phrases[-1] != option.phrases[-1] for other in rivals)
     open_choice |= menu.misfit >= _LOOSE_FIT and any(other.cost < _CLOSE for other in rivals)
     if (open_choice or menu.misfit >= POOR_FIT) and not any(finding.severity == "doubt" for finding in found):
@@ -35,8 +34,13 @@ def doubts(option: Option, menu: Menu) -> tuple[Finding, ...]:
 
 def is_tentative(option: Option, menu: Menu) -> bool:
     """Is there a word that was not understood, or another plan that fits nearly as well?"""
-    rivals = (other for other in menu.options if other.cost <= option.cost + _NEARLY and _work(other) != _work(option))
-    return bool(menu.clues.grounding.unknown) or any(rivals)
+    return bool(menu.clues.grounding.unknown or _rivals(option, menu, _NEARLY))
+
+
+def _rivals(option: Option, menu: Menu, margin: float) -> list[Option]:
+    """The plans that do something else, and fit at most this much worse."""
+    work = _work(option)
+    return [other for other in menu.options if other.cost <= option.cost + margin and _work(other) != work]
 
 
 def _differs_only_in_joining(one: Option, other: Option) -> bool:

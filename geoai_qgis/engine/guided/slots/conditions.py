@@ -9,7 +9,6 @@ from geoai_qgis.engine.ground.comparisons import comparison, in_range, in_years,
 from geoai_qgis.engine.ground.dates import is_bookkeeping
 from geoai_qgis.engine.ground.mentions import OPPOSITE, Quantity, Scan
 from geoai_qgis.engine.ground.subjects import negate
-from geoai_qgis.engine.ground.words import name_keys
 from geoai_qgis.engine.guided.clues import UNUSUAL, is_id, position_of
 from geoai_qgis.engine.guided.operands import where
 from geoai_qgis.engine.guided.slots.fill import GUESS, Context, Fill, used_by
@@ -91,7 +90,7 @@ def _suits(field: FieldProfile, quantity: Quantity, scan: Scan) -> bool:
     if "time" in scan.lexicon.before_number.starting(scan.words, quantity.at.start)[1]:
         return not isinstance(field.maximum, int | float) or 1000 <= field.maximum <= 2200
     if scan.plays(quantity.at.stop, "percent"):
-        return any("percent" in scan.lexicon.properties.of(key) for key in name_keys(field.name))
+        return scan.lexicon.says_percent(field.name)
     return True
 
 
