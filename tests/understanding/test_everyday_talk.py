@@ -102,6 +102,20 @@ REQUESTS = {
     ),
     "a blank date": ("tram stops where the last audit date is blank", "filter tram_stops last_audit blank None"),
     "what a place holds": ("how many people can the halls hold in total", "summarize halls capacity sum"),
+    "room for people": ("halls with room for over 100 people", "filter halls capacity > 100"),
+    "people beside a place that holds something else": (
+        "how many people live in the hamlets that hold a hall",
+        "join hamlets census; by_location it halls; summarize it population sum",
+    ),
+    "a list in brackets": (
+        "halls in the hamlets (board district 1, 2)",
+        "filter hamlets BOARD_DIST in [1, 2]; by_location halls it",
+    ),
+    "a list that ends a sentence": (
+        "take the hamlets in board district 1, 2. buffer them by 5 m",
+        "filter hamlets BOARD_DIST in [1, 2]; buffer it 5 m",
+    ),
+    "steps with brackets": ("1) buffer the lanes by 5 m, 2) dissolve them", f"{BUFFER}; dissolve it"),
     "a field that says its unit": ("add area_ha to the hamlets", "measure hamlets"),
     "a tool's keyword": ("select halls COMPLETELY_WITHIN the open land", "by_location halls open_land"),
     "a tool's input": ("erase, with the hamlets as the input and open land as the overlay", "erase hamlets open_land"),

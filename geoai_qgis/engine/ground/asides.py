@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from functools import reduce
 
 #: Blanks and no-data values are left out anyway.
 _BLANKS = re.compile(
@@ -20,7 +21,7 @@ _CUT = re.compile(
 )
 _COURTESIES = re.compile(
     r"""(?ix)
-      ^(?:dear|hi|hello|hey|good\ (?:morning|afternoon|evening)|morning|kia\ ora)\b(?:\ \w+)?(?=\ ?[,!—–])
+      ^(?:dear|hi|hello|hey|good\ (?:morning|afternoon|evening)|morning)\b(?:\ \w+)?(?=\ ?[,!—–])
     | (?<=[.?!]\ )(?:(?:kind|best|warm)\ )?(?:regards|wishes|cheers|(?:many\ )?thanks|thank\ you)
       (?:\ (?:in\ advance|so\ much|very\ much|a\ lot|again))?(?:,\ \w+)?[.!]?$
     | \bif\ (?:it(?:\ is|['’]s)\ not\ too\ much\ trouble|you\ (?:don['’]t|wouldn['’]t|do\ not)\ mind
@@ -29,14 +30,13 @@ _COURTESIES = re.compile(
     | \b(?:no\ (?:rush|hurry)|I\ (?:don['’]t|do\ not)\ suppose)\b
     """
 )
-_NUMBERING = re.compile(r"(?i)(?:^|(?<=[.;,:] )|(?<=then ))(?:step \d\b[:.,]?|\(?[a-f1-9]\)|\d\.(?= [a-z]))")
+_MARK = re.compile(r"(?i)(?:^|(?<=[.;,:] )|(?<=then ))(?:step (\d)\b[:.,]?|\(?([a-f1-9])\)|(\d)\.(?= [a-z]))")
 #: They say what a plan does anyway.
 _DEFAULTS = re.compile(
     r"""(?ix)
       (?<=[,.;(—–])\ ?(?:and\ |but\ )?(?:I\ )?
       (?: (?:none\ of|not|no\ need\ for|(?:don['’]?t|do\ not)\ (?:need|want|show|care\ about))
           \ the\ (?:others?|rest)\b(?:\ [a-z]+){0,2}
-        | (?:both\ )?(?:the\ )?(?:east\ (?:and|or)\ west|north\ (?:and|or)\ south)\ (?:both|parts|halves|ends)
         | (?<=\()0\ ?(?:-|to)\ ?100
         | (?:no|without|don['’]?t|do\ not)\ (?:dissolv|merg|double[ -]count)\w*(?:\ (?:them|it|the|overlaps?|buffers))*
         | (?:keep|include|including|keeping)\ (?:the\ )?(?:\w+\ )?with\ (?:zero|none|0)(?:\ (?:in|there|too|as|well))*
@@ -74,9 +74,24 @@ def blanked(request: str, span: tuple[int, int]) -> str:
 
 def without_remarks(request: str) -> str:
     request = _CUT.sub(lambda cut: "parts".ljust(len(cut[0])), request)
-    for remarks in (_BLANKS, _NUMBERING, _COURTESIES, _DEFAULTS):
+    request = _without_numbering(request)
+    for remarks in (_BLANKS, _COURTESIES, _DEFAULTS):
         request = remarks.sub(lambda remark: " " * len(remark[0]), request)
     return request
+
+
+def _without_numbering(request: str) -> str:
+    """Marks number steps only if they count up from the start, and none closes a bracket: "(zones 1, 2)" is a list."""
+    marks = [
+        mark
+        for mark in _MARK.finditer(request)
+        if not mark[2]
+        or mark[0][0] == "("
+        or request.count("(", 0, mark.start()) <= request.count(")", 0, mark.start())
+    ]
+    labels = "".join(label for mark in marks for label in mark.groups() if label).lower()
+    counting = len(labels) > 1 and ("123456789".startswith(labels) or "abcdef".startswith(labels))
+    return reduce(blanked, (mark.span() for mark in marks if counting or mark[1] or not mark.start()), request)
 
 
 def reasons(request: str) -> Iterator[tuple[int, int]]:

@@ -5,6 +5,7 @@ A new word keeps the place in the text of those that it stands for, so messages 
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -24,11 +25,8 @@ def in_plain_words(scan: Scan) -> tuple[Word, ...]:
     for index in range(1, len(words) - 1) if scan.lexicon.language == "en" else ():
         _mend_comparison(scan, words, index)
         _spell_out(scan, words, index)
-    if any(scan.plays(index, "accommodates") for index in range(len(words))):  # "how many people can they hold?"
-        words = [replace(word, key="capacity") if word.key == "people" else word for word in words]
+    words = [replace(w, key=_people_as(scan, at)) if w.key == "people" else w for at, w in enumerate(words)]
     said = " ".join(word.key for word in words)
-    if " get on " in said or " board at " in said:
-        words = [replace(word, key="rider") if word.key == "people" else word for word in words]
     if said.startswith("exclude the "):
         words[0] = replace(words[0], key="omit")
     if said.startswith("out of "):
@@ -43,6 +41,17 @@ def in_plain_words(scan: Scan) -> tuple[Word, ...]:
         if length:
             words[index : index + length] = in_place_of(words[index : index + length], meanings[0])
     return tuple(words)
+
+
+def _people_as(scan: Scan, index: int) -> str:
+    """People are a capacity where they are what is held, and riders where they are the ones who get on."""
+    before = " ".join(word.key for word in scan.words[:index])
+    after = " ".join(word.key for word in scan.words[index + 1 :])
+    if re.match(r"(?:(?:who|that|a|per|each|day|daily) )*(?:get(?:ting)? on|board(?:ing)?)\b", after):
+        return "rider"
+    held = re.search(r"\b(?:hold|holding|accommodate|room for)(?: (?!with|in|of|and)[\w.]+){0,4}$", before)
+    asked = re.match(r"(?:can|could|do|doe|does|will|would) .*\b(?:hold|accommodate|room for)\b(?! an? )", after)
+    return "capacity" if held or (asked and not re.search(r"\b(?:that|which|live)\b", asked[0])) else "people"
 
 
 def _mend_comparison(scan: Scan, words: list[Word], index: int) -> None:
