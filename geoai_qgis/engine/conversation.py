@@ -9,9 +9,10 @@ from pathlib import Path
 from typing import Any
 
 from geoai_qgis.engine import cache
-from geoai_qgis.engine.context.brief import ground_request
+from geoai_qgis.engine.context.brief import Brief, ground_request
 from geoai_qgis.engine.form import Rejected, Unclear
 from geoai_qgis.engine.layers import Layer, TooLarge
+from geoai_qgis.engine.layers.profile import Profile
 from geoai_qgis.engine.loop.attempts import Attempts
 from geoai_qgis.engine.loop.author import Author
 from geoai_qgis.engine.loop.cache_key import cache_tag
@@ -66,10 +67,11 @@ class Conversation:
     def _answer(self, scene: Scene, turn: Turn, again: bool, hold: bool) -> Answer:
         check_request(turn.request)
         profiles, turn.notes = describe_layers(scene, turn.request)
-        brief = ground_request(turn.request, profiles, self.history, scene.settings.privacy)
+        author = Author(scene, self._brief(scene, turn, profiles), turn)
+        brief = author.reword(again)
         if brief.grounding.question:
             raise Unclear(brief.grounding.question)
-        author, attempts = Author(scene, brief, turn), Attempts(brief.veil, turn)
+        attempts = Attempts(brief.veil, turn)
 
         def attempt(candidate: Candidate) -> None:
             if not hold:
@@ -104,16 +106,21 @@ class Conversation:
     def _rerun(self, scene: Scene, turn: Turn, program: Program, constants: Mapping[str, Any] | None) -> Answer:
         turn.program = program
         profiles = [layer.profile(scene.host) for layer in scene.layers]
-        brief = ground_request(turn.request, profiles, self.history, scene.settings.privacy)
+        brief = self._brief(scene, turn, profiles)
         candidate = review(scene, profiles, Candidate(vouched(scene, program, profiles)), "")
         turn.program = candidate.program
         return self._deliver(scene, turn, run_candidate(scene, brief, candidate, turn.scratch, constants))
+
+    def _brief(self, scene: Scene, turn: Turn, profiles: Sequence[Profile]) -> Brief:
+        level = scene.settings.privacy  # a rewording may hold a value, which `schema` keeps from the model
+        history = [replace(a, request=a.read_as) if a.read_as and level != "schema" else a for a in self.history]
+        return ground_request(turn.request, profiles, history, level)
 
     def _deliver(self, scene: Scene, turn: Turn, outcome: Outcome) -> Answer:
         candidate, report = outcome.candidate, outcome.report
         turn.program, plan = candidate.program, candidate.program.plan
         outputs, notes = deliver(scene, candidate.program, report.outputs)
-        findings = (*outcome.findings, *notes)
+        findings = (*outcome.findings, *(doubt for doubt in turn.doubts if doubt not in outcome.findings), *notes)
         self.live = report.live
         return Answer(
             turn.request,
@@ -143,7 +150,8 @@ class Conversation:
             raise
         except Exception as error:
             answer = _no_result(turn, error, self._key)
-        return replace(answer, findings=answer.findings + turn.notes, model=turn.model, exchanges=tuple(turn.exchanges))
+        findings, exchanges = answer.findings + turn.notes, tuple(turn.exchanges)
+        return replace(answer, findings=findings, model=turn.model, exchanges=exchanges, read_as=turn.read_as)
 
 
 def _no_result(turn: Turn, error: Exception, key: str) -> Answer:

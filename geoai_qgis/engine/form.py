@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
@@ -29,6 +29,11 @@ class Prompt:
     messages: tuple[dict[str, str], ...]
     schema: dict[str, Any] | None = None
     max_tokens: int | None = None
+    partial: bool = False  # a reply that is empty or cut off at `max_tokens` is no fault
+
+
+#: Puts a prompt to the model, and gives the reply.
+Ask = Callable[[Prompt], str]
 
 
 @dataclass(frozen=True)

@@ -123,6 +123,7 @@ class Answer:
     cached: bool = False
     exchanges: tuple[Exchange, ...] = field(default=(), repr=False)
     result_type: Optional[ResultType] = None  # of what `execute` returned
+    read_as: str = ""  # the request as a small model reworded it, if it did
 
     @property
     def succeeded(self) -> bool:

@@ -43,11 +43,6 @@ class Grounding:
         return next((cue for cue in self.cues if not set(intents).isdisjoint(cue.intents)), None)
 
     @property
-    def needs_translating(self) -> bool:
-        """Is it in another language than English, with words that the data does not share?"""
-        return self.scan.lexicon.language != "en" and bool(self.unknown)
-
-    @property
     def asks_for_those_that_touch(self) -> bool:
         """ "The tracts that touch the river" are whole tracts."""
         touching = (cue.at.start for cue in self.cues if cue.firm and "touch" in cue.intents)

@@ -72,9 +72,12 @@ def _left_out(option: Option, clues: Clues) -> Iterator[Finding]:
     yield from _no_new_field(option, clues)
     for index in clues.grounding.unknown:
         if index not in option.used and (option.phrases == ("copy {layer}",) or _may_matter(index, clues)):
-            word = clues.grounding.scan.words[index].raw
-            message = tr("Nothing in the data matches “{word}”, so the answer leaves it out.", word=word)
-            yield Finding("unused_words", "doubt", message)
+            yield unmatched(clues.grounding.scan.words[index].raw)
+
+
+def unmatched(word: str) -> Finding:
+    message = tr("Nothing in the data matches “{word}”, so the answer leaves it out.", word=word)
+    return Finding("unused_words", "doubt", message)
 
 
 def _no_new_field(option: Option, clues: Clues) -> Iterator[Finding]:

@@ -5,15 +5,13 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 
 from geoai_qgis.engine.context.templates import render
 from geoai_qgis.engine.form import Attempt, Draft, Prompt, Rejected, Unclear
-from geoai_qgis.engine.ground import ground
 from geoai_qgis.engine.guided.doubts import doubts, is_tentative
 from geoai_qgis.engine.guided.examples import nearest_examples
-from geoai_qgis.engine.guided.menu import build_menu
 from geoai_qgis.engine.guided.option import Option
+from geoai_qgis.engine.guided.reading import Reading
 from geoai_qgis.engine.guided.refusals import refusal
 from geoai_qgis.engine.guided.sentinels import without_sentinels
 from geoai_qgis.engine.layers.profile import Profile
@@ -35,13 +33,10 @@ class GuidedForm:
     def __init__(
         self, request: str, profiles: Sequence[Profile], history: Sequence[Answer], catalogue: Catalogue
     ) -> None:
-        profiles = [replace(p, fields=tuple(field for field in p.fields if not field.hidden)) for p in profiles]
-        answered = [answer for answer in history if answer.program and answer.status != "failed"]
-        self._before = answered[-1] if answered else None
-        previous = self._before.program.plan if self._before and self._before.program else None
-        self._request, self._profiles = _with_question(request, history), profiles
-        self._grounding = ground(self._request, profiles, answered)
-        self._menu = build_menu(self._grounding, profiles, previous, catalogue)
+        reading = Reading(_with_question(request, history), profiles, history, catalogue)
+        self._before = reading.answered[-1] if reading.answered else None
+        self._request, self._profiles = reading.request, reading.profiles
+        self._grounding, self._menu = reading.grounding, reading.menu
         self._trust = min(TRUST + TRUST_PER_UNKNOWN_WORD * len(self._grounding.unknown), WIDEST_TRUST)
         self._chosen: list[Option] = []
 

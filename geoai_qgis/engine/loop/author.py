@@ -6,11 +6,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from geoai_qgis.engine import cache
-from geoai_qgis.engine.context.brief import Brief
+from geoai_qgis.engine.context.brief import Brief, ground_request
 from geoai_qgis.engine.context.open_form import OpenForm, Terms
 from geoai_qgis.engine.form import Attempt, Draft, Form, Prompt
-from geoai_qgis.engine.guided import GuidedForm
-from geoai_qgis.engine.loop.cache_key import cache_key
+from geoai_qgis.engine.guided import GuidedForm, Reading, is_foreign, reworded
+from geoai_qgis.engine.loop.cache_key import cache_key, cache_tag
 from geoai_qgis.engine.loop.scene import Scene, Turn
 from geoai_qgis.engine.models import open_model, prompt_text
 from geoai_qgis.protocol.answers import Exchange
@@ -53,26 +53,37 @@ class Author:
         turn.model = self.model.name
         self._form: Form
 
+    def reword(self, again: bool) -> Brief:
+        """The brief for the request in words that the data shares, where a guided model can find them."""
+        scene, brief, turn = self._scene, self._brief, self._turn
+        if not self._guided or (brief.grounding.question and not is_foreign(brief.grounding)):
+            return brief
+        reading = Reading(brief.request, brief.profiles, brief.history, scene.catalogue)
+        # Which of the model's words is taken would tell it a value.
+        synonyms = scene.settings.privacy != "schema"
+        request, findings = reworded(reading, lambda prompt: self._consult(prompt, again), synonyms)
+        turn.notes += tuple(finding for finding in findings if finding.severity == "note")
+        turn.doubts += tuple(finding for finding in findings if finding.severity == "doubt")
+        if request != brief.request:
+            turn.read_as = request
+            self._brief = ground_request(request, brief.profiles, brief.history, scene.settings.privacy)
+        return self._brief
+
     def replies(self, attempts: Sequence[Attempt], again: bool) -> Iterator[Reply]:
         """The next reply is sought only when the caller comes back for it, having added to `attempts`."""
-        settings, host, model = self._scene.settings, self._scene.host, self.model
+        settings = self._scene.settings
         if settings.use_cache and again:
             cache.forget(self.cache_key)
         elif settings.use_cache and (draft := cache.recall(self.cache_key)):
             yield Reply(cached=draft)
-        model.prepare(host)
-        self._turn.model = model.name
+        self._prepare()
         self._form = self._choose_form()
         for number in range(1 + RETRIES):
             prompt = self._form.prompt(attempts)
             if prompt is None:
                 return
-            if number == 0 and settings.review_prompt:
-                host.review_prompt(Outgoing(model.name, model.destination, model.leaves_machine, prompt_text(prompt)))
-            host.check_stop()
             retry = tr("Asking again ({number} of {most})", number=number, most=RETRIES)
-            host.progress(Progress("model", retry if number else tr("Asking {model}", model=model.name)))
-            yield Reply(model.complete(prompt, _Recording(host, self._turn.exchanges)).reply)
+            yield Reply(self._send(prompt, review=not number, doing=retry if number else ""))
 
     def read(self, reply: Reply) -> Draft:
         return reply.cached or self._form.read(reply.text)
@@ -82,10 +93,37 @@ class Author:
         """What `local` means is settled only once the model is prepared."""
         return cache_key(self._scene, self._brief, self.model.name)
 
+    @property
+    def _guided(self) -> bool:
+        return self.model.guided and self._scene.settings.mode != "code"
+
+    def _prepare(self) -> None:
+        self.model.prepare(self._scene.host)
+        self._turn.model = self.model.name
+
+    def _send(self, prompt: Prompt, review: bool, doing: str = "") -> str:
+        host, model = self._scene.host, self.model
+        if review and self._scene.settings.review_prompt:
+            host.review_prompt(Outgoing(model.name, model.destination, model.leaves_machine, prompt_text(prompt)))
+        host.check_stop()
+        host.progress(Progress("model", doing or tr("Asking {model}", model=model.name)))
+        return model.complete(prompt, _Recording(host, self._turn.exchanges)).reply
+
+    def _consult(self, prompt: Prompt, again: bool) -> str:
+        """The reply to a question about words. It is cached too, so that a cached answer needs no model."""
+        use_cache = self._scene.settings.use_cache
+        if use_cache and not again and (known := cache.recall(cache.digest(self.model.name, prompt))):
+            return str(known.answer)
+        self._prepare()
+        reply = self._send(prompt, review=not self._turn.exchanges)
+        if use_cache:
+            key, tag = cache.digest(self.model.name, prompt), cache_tag(self._brief.profiles[0])
+            cache.remember(cache.Entry(key, tag, Draft(reply)))
+        return reply
+
     def _choose_form(self) -> Form:
         scene, brief, mode = self._scene, self._brief, self._mode()
-        # A menu is built from the words that the request shares with the data. Only the model can translate others.
-        if self.model.guided and mode != "code" and not brief.grounding.needs_translating:
+        if self._guided:
             # It reads the values, but sends only the user's words and the names of layers and fields.
             return GuidedForm(brief.request, brief.profiles, brief.history, scene.catalogue)
         terms = Terms(

@@ -47,6 +47,8 @@ class Turn:
     request: str
     scratch: Path = field(init=False)
     model: str = ""
+    read_as: str = ""  # the request as the model reworded it, if it did
     program: Program | None = None  # the last one tried
     notes: tuple[Finding, ...] = ()
+    doubts: tuple[Finding, ...] = ()  # about any result
     exchanges: list[Exchange] = field(default_factory=list)

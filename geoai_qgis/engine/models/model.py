@@ -152,7 +152,7 @@ class Model:
             raise problem
         if len(reply.text) > MAX_REPLY_CHARACTERS:
             raise fault("oversize", self._profile)
-        if reply.cut_off or not text:
+        if (reply.cut_off or not text) and not prompt.partial:
             raise fault("cut_off" if reply.cut_off else "empty", self._profile)
         return exchange
 

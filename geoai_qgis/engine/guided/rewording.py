@@ -1,0 +1,33 @@
+"""What a small model does before it chooses a plan: it puts a request into words that the data shares."""
+
+from __future__ import annotations
+
+from geoai_qgis.engine.form import Ask
+from geoai_qgis.engine.guided.doubts import unmatched
+from geoai_qgis.engine.guided.reading import Reading
+from geoai_qgis.engine.guided.synonyms import with_synonyms
+from geoai_qgis.engine.guided.translation import in_english, is_foreign
+from geoai_qgis.protocol.answers import Finding
+from geoai_qgis.protocol.text import tr
+
+
+def reworded(reading: Reading, ask: Ask, synonyms: bool = True) -> tuple[str, tuple[Finding, ...]]:
+    """The request as it is to be planned, and what the user should know of that. A clear request costs no call."""
+    findings = []
+    foreign = is_foreign(reading.grounding)
+    if foreign and _gaps(reading) and (text := in_english(reading, ask)):
+        english = reading.of(text)
+        if text.lower() != reading.request.lower() and _gaps(english) <= _gaps(reading):
+            message = tr("The request was read in English, as: {english}", english=text)
+            reading, findings = english, [Finding("translated", "note", message)]
+    if synonyms and reading.grounding.scan.lexicon.language == "en":
+        reading, replaced = with_synonyms(reading, ask)
+        messages = (tr("“{words}” was read as “{other}”.", words=word, other=other) for word, other in replaced.items())
+        findings += (Finding("read_as", "note", message) for message in messages)
+    if foreign:  # chatter can be told from a condition only by its place in an English sentence, as someone wrote it
+        findings += (unmatched(reading.grounding.scan.words[index].raw) for index in reading.grounding.unknown)
+    return reading.request, tuple(findings)
+
+
+def _gaps(reading: Reading) -> int:
+    return len(reading.troubles) + len(reading.grounding.unknown)
