@@ -60,6 +60,18 @@ def comparison(field: str, quantity: Quantity, scale: float = 1.0) -> Condition:
     return Condition(field, ">=" if test == "between" else test, numbers[0])  # type: ignore[arg-type]
 
 
+def holds_a_length(field: str, lexicon: Lexicon) -> bool:
+    meanings = {m for key in lexicon.parts(field) for m in (key, *lexicon.units.of(key), *lexicon.properties.of(key))}
+    return not meanings.isdisjoint({*LENGTHS, *_DIMENSIONS})
+
+
+def in_its_unit(field: str, quantity: Quantity) -> Condition:
+    """The comparison, in the unit of length that the field's name ends in."""
+    unit = "".join(name_keys(field)[-1:])
+    scale = LENGTHS[quantity.unit] / LENGTHS[unit] if quantity.unit and unit in LENGTHS else 1.0
+    return comparison(field, quantity, scale)
+
+
 def _is_rate(scan: Scan, index: int) -> bool:
     """Do words such as "per hectare" and "for every 1,000" begin here?"""
     index += scan.plays(index, "link")
@@ -119,19 +131,15 @@ def _readings(
     years = all(number == int(number) and 1000 <= number <= 2200 for number in quantity.numbers) and not quantity.unit
     for layer, name in mention.fields:
         field = by_name[layer, name]
-        if quantity.unit and not {*LENGTHS, *_DIMENSIONS} & {
-            m for key in lexicon.parts(name) for m in (key, *lexicon.units.of(key), *lexicon.properties.of(key))
-        }:
-            continue  # only some fields can hold a length
+        if quantity.unit and not holds_a_length(name, lexicon):
+            continue
         if quantity.test not in ("", "=") and not mention.sure and name_keys(name)[-1:] == ("id",):
             continue  # "stops with over 300" is not about `stop_id`
         if _is_about_groups(quantity, mention, field):
             continue
         flag = yes_value(field) is not None and max(quantity.numbers) > 1
         if is_numeric(field) and (quantity.test or in_range(field, quantity)) and not flag:
-            unit = name_keys(name)[-1]
-            scale = LENGTHS[quantity.unit] / LENGTHS[unit] if quantity.unit and unit in LENGTHS else 1.0
-            readings.append(Reading(layer, comparison(name, quantity, scale), 1 if in_range(field, quantity) else 0.8))
+            readings.append(Reading(layer, in_its_unit(name, quantity), 1 if in_range(field, quantity) else 0.8))
         elif is_date(field) and years:
             readings.append(Reading(layer, in_years(name, quantity)))
     return sorted(readings, key=lambda reading: -reading.score)
@@ -157,6 +165,7 @@ def find_comparisons(
         bounded = (
             quantity.test and "within" not in quantity.text.lower() and not scan.plays(quantity.at.stop, "from", "away")
         )
+        bounded = bounded or quantity.role == "threshold"
         if quantity.test == "=" and scan.plays(quantity.at.stop, "sign"):
             continue  # "tax = 2 * value" is a formula
         if _is_share(scan, quantity, fields):

@@ -36,7 +36,7 @@ def _is_no_order(scan: Scan, at: range, intents: tuple[str, ...]) -> bool:
         return following in ("map", "figure", "sheet", "slide")  # "an overview map"
     if intents in (("label",), ("color",)):
         return scan.request[: scan.words[at.start].start].endswith("-") and said[0].endswith("ed")  # "eco-labelled"
-    return said == ["broken"] and scan.words[at.start - 1].key in ("has", "have")
+    return said == ["repair"] and scan.words[at.start].raw.lower() == "repairs"
 
 
 def _cut_to_keep(scan: Scan, cue: Cue) -> Cue:

@@ -13,6 +13,10 @@ from geoai_qgis.engine.ground.mentions import Scan
 from geoai_qgis.engine.ground.words import Word, split
 
 _SHARES = {"half": 50, "third": 33.333, "quarter": 25, "fifth": 20, "tenth": 10}
+_BORDERS = re.compile(
+    r"\b(?:remove|erase|delete|drop|lose|(?:rub|wipe|take|knock) out|wipe|get rid of) (?:all )?(?:the )?"
+    r"(?:(?:internal|inner|interior) (?:line|border|boundary)(?: between| of| in)?|(?:line|border|boundary) between)\b"
+)
 _STEPS = frozenset(["buffer", "dissolve", "clip", "erase", "intersect", "join", "centroid"])
 
 
@@ -27,6 +31,10 @@ def in_plain_words(scan: Scan) -> tuple[Word, ...]:
         _spell_out(scan, words, index)
     words = [replace(w, key=_people_as(scan, at)) if w.key == "people" else w for at, w in enumerate(words)]
     said = " ".join(word.key for word in words)
+    if borders := _BORDERS.search(said):
+        start = said[: borders.start()].count(" ")
+        at = slice(start, start + borders[0].count(" ") + 1)
+        words[at] = in_place_of(words[at], "dissolve")
     if said.startswith("exclude the "):
         words[0] = replace(words[0], key="omit")
     if said.startswith("out of "):
@@ -71,7 +79,7 @@ def _spell_out(scan: Scan, words: list[Word], index: int) -> None:
     before, word, after = words[index - 1 : index + 2]
     if (word.key, after.key) == ("out", "of") and scan.plays(0, "builds") and not scan.has_cue("erase", "clip"):
         words[index : index + 2] = replace(word, key="simply"), replace(after, key="from")  # "make a layer out of"
-    twice = word.key == "by" and before.raw.lower() == after.raw.lower() and scan.is_new(index - 1)
+    twice = word.key == "by" and before.raw.lower() == after.raw.lower() and not scan.lexicon.grammar.of(before.key)
     if twice and "dissolve" not in scan.lexicon.cues.of(words[index - 2].key):  # "parish by parish"
         words[index - 1 : index + 1] = *in_place_of([before], "for"), *in_place_of([word], "each")
     if word.raw == "w" and not scan.plays(index - 1, "or", "and", "equals"):

@@ -186,10 +186,10 @@ def _ranked(scores: dict[tuple[str, str], float]) -> tuple[tuple[str, str], ...]
 
 
 def _is_counted(scan: Scan, at: range) -> bool:
-    """ "How many places" and "total school places" may name a field by an everyday word."""
+    """ "How many places", "total school places" and "visits per acre" may name a field by an everyday word."""
     word = scan.words[at.stop - 1]
     plural = word.raw.lower() != word.key and not scan.plays(at.stop - 1, "generic", *SMALL)
-    return plural and any(scan.plays(at.start - back, "many") for back in (1, 2))
+    return plural and (scan.plays(at.stop, "grouped") or any(scan.plays(at.start - back, "many") for back in (1, 2)))
 
 
 def find_fields(scan: Scan, profiles: Sequence[Profile]) -> list[FieldMention]:

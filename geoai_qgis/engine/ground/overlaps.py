@@ -83,7 +83,8 @@ class _Contest:
         plural = scan.words[at.stop - 1].raw.lower().endswith("s") and not spelled
         if plural and any(c.sure and c.at.stop == at.stop and c.at.start > at.start for c in rivals):
             length = 1  # "pocket-type parks" are parks, although they have a field `PARK_TYPE`
-        fuller = mention.whole and length > 1 and all(set(c.at) <= set(at) and not c.whole for c in rivals)
+        grouped = scan.plays(at.start - 1, "grouped")  # "by delivery day", beside `delivery_areas`
+        fuller = mention.whole and length > 1 and all(set(c.at) <= set(at) and (grouped or not c.whole) for c in rivals)
         fuller &= not any(c.at == at and mention.fields[0][0] in c.layers for c in rivals)
         if not (mention.sure or fuller) and any(
             c.sure or len(c.at) > 1 or ((c.at.stop == at.stop or generic) and not mention.whole) for c in rivals

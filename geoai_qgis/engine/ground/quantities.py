@@ -155,6 +155,8 @@ def _compared(scan: Scan, quantity: Quantity) -> Quantity:
         quantity.unit in LENGTHS and "size" in meanings and not scan.plays(stop, "away", "source")
     ):
         role = "size" if test else "number"
+    elif "dimension" in meanings:
+        role = "threshold"  # a height or a depth, and no distance
     else:
         role = "distance" if quantity.unit in LENGTHS else "threshold" if test else "number"
     return replace(quantity, at=range(start, stop), test=test, role=role)  # type: ignore[arg-type]

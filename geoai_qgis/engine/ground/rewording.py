@@ -7,10 +7,12 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
+from geoai_qgis.engine.ground.flags import yes_value
 from geoai_qgis.engine.ground.idioms import in_place_of, in_plain_words
 from geoai_qgis.engine.ground.lexicon import Lexicon
 from geoai_qgis.engine.ground.likeness import INFLECTED, likeness
 from geoai_qgis.engine.ground.mentions import Scan
+from geoai_qgis.engine.ground.runs import SMALL
 from geoai_qgis.engine.ground.value_index import category_phrases
 from geoai_qgis.engine.ground.words import Word, keys, name_keys
 from geoai_qgis.engine.layers.profile import Profile
@@ -86,9 +88,25 @@ def nouns_of_the_data(scan: Scan, profiles: Sequence[Profile]) -> frozenset[str]
     if not any(word.key in ("geometry", "invalid", "valid", "polygon", "shape") for word in scan.words):
         mending = {word.key for word in scan.words if scan.lexicon.cues.of(word.key) == ("repair",)}
         found |= {key for name in _names(profiles) for key in name if key in mending} if mending else set()
+    found |= _values_in_everyday_words(scan, profiles)
     return frozenset(
         found | ({word.key for word in scan.words} & _sole_nouns(scan.lexicon, profiles)) | _adjectives(scan, profiles)
     )
+
+
+def _values_in_everyday_words(scan: Scan, profiles: Sequence[Profile]) -> set[str]:
+    """ "New build" is a value, although each word is an everyday one. So is "express" before its layer's noun."""
+    said = f" {' '.join(word.key for word in scan.words)} "
+    phrases: list[Phrase] = []
+    for profile in profiles:
+        phrases += (name_keys(field.name) for field in profile.fields if yes_value(field) is not None)
+        for phrase in category_phrases([profile]):
+            phrases += (phrase, (*phrase, *name_keys(profile.title)[-1:]))
+        flags = (name_keys(field.name)[:1] for field in profile.fields if yes_value(field) is not None)
+        phrases += ((having, *flag) for flag in flags for having in ("have", "has", "with", "without", "no"))
+    spelled = {key for phrase in phrases if len(phrase) > 1 and f" {' '.join(phrase)} " in said for key in phrase}
+    roles = {key: set(scan.lexicon.grammar.of(key)) for key in spelled}
+    return {key for key in spelled if roles[key] & {"filler", "generic", "creates"} and roles[key].isdisjoint(SMALL)}
 
 
 def _adjectives(scan: Scan, profiles: Sequence[Profile]) -> set[str]:

@@ -178,7 +178,7 @@ def _spelled(place: _Place) -> list[str]:
         values
         for key, values in singles.items()
         if len(key) > 3
-        and (word in (f"{key}ly", f"{key}ed", f"{key}ing") or lexicon.alike(word, key))
+        and (word in (f"{key}ly", f"{key}ed", f"{key}ing") or key == f"{word}ness" or lexicon.alike(word, key))
         and (lexicon.properties.of(word) or not place.names_something)
         and not (
             place.names_a_field_in_play and word not in (f"{key}ly", f"{key}ed", f"{key}ing") and not place.before_layer
@@ -326,6 +326,7 @@ def _possible_words(scan: Scan, spans: Sequence[tuple[str, ...]]) -> set[str]:
     }
     codes = {word[:length] for word in words | synonyms for length in range(3, len(word))}
     codes |= {word[0] + re.sub("[aeiou]", "", word[1:]) for word in words if word}
+    codes |= {f"{word}ness" for word in words}
     codes |= {RESPELLED[word] for word in words if word in RESPELLED}
     codes |= {"".join(part[:1] for part in parts) for parts in spans if 1 < len(parts) <= 3}
     codes |= {"".join(part[:1] for part in parts[:-1]) + parts[-1] for parts in spans if len(parts) == 3}

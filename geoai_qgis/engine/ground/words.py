@@ -16,11 +16,16 @@ _TOKEN = re.compile(
       | (?P<crs>\b(?:epsg|esri)\s*:?\s*\d{4,6}\b)
       | (?P<number>(?:(?<![\w.-])-)?(?:\d{4}-\d\d-\d\d|\d+/\d+(?![\d/])|\d{1,3}(?:[ \u00a0\u202f']\d{3})+(?!\d)
             |\d+(?:st|nd|rd|th)\b|\d+(?:[.,]\d+)*|(?<!\w)\.\d+|[½¼¾]))
-      | (?P<word>km/h\b|w/(?:in|o)\b|\bw/|(?<=\d)['′](?!\w)|[^\W\d]\w*(?:['’](?:t|s|d|m|re|ll|ve)\b)?)
+      | (?P<word>km/h\b|(?<!\d)(?<!\d\s)[$£€](?!\s?[\d.]|\w)|w/(?:in|o)\b|\bw/|(?<=\d)['′](?!\w)
+            |[^\W\d]\w*(?:['’](?:t|s|d|m|re|ll|ve)\b)?)
       | (?P<mark>(?<=\s)-(?=\s)|[-=]+>|→|[<>!=]=|<>|[<>=≥≤,;:.?!()%+*/&\#])""",
     re.VERBOSE | re.IGNORECASE,
 )
+_CURRENCIES, _MAGNITUDES = "$£€", {"m": "million", "mil": "million", "bn": "billion"}  # $2m is no distance
 _SHORTHAND = {"km/h": "kmh", "w/": "with", "w/in": "within", "w/o": "without", "'": "ft", "′": "ft"}
+_SHORTHAND |= dict.fromkeys(_CURRENCIES, "amount")  # with no number, as in "total $"
+#: Typed without the apostrophe.
+_DENIAL = re.compile("(?:is|are|was|were|do|does|did|has|have|had|ca|could|wo|would|should|ai)nt")
 _NAME_PART = re.compile(r"(?<![A-Za-z])k(?:Wh?|V)|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[^\W\d_]+")
 
 
@@ -44,12 +49,12 @@ def fold(text: str) -> str:
 def key_of(word: str) -> str:
     word = fold(word).replace("’", "'")
     word = _SHORTHAND.get(word, word)
-    if word.endswith("n't"):
+    if word.endswith("n't") or _DENIAL.fullmatch(word):
         return "not"
     word = word.partition("'")[0]
     if len(word) > 4 and word.endswith("ies"):
         return word[:-3] + "y"
-    if len(word) > 4 and word.endswith(("sses", "shes", "ches", "xes")):
+    if len(word) > 4 and word.endswith(("sses", "shes", "ches", "xes", "buses", "tuses", "puses")):
         return word[:-2]
     if len(word) > 3 and word.endswith("s") and not word.endswith(("ss", "us", "is")):
         return word[:-1]
@@ -72,11 +77,13 @@ def are_kin(one: str, other: str) -> bool:
 
 
 def split(text: str) -> tuple[Word, ...]:
-    words = []
+    words: list[Word] = []
     for match in _TOKEN.finditer(re.sub(r"(?i)<(null)>", r" \1 ", text)):
         kind: Kind = match.lastgroup  # type: ignore[assignment]
         raw = match[0][1:-1] if kind == "quoted" else match[0]
         key = key_of(raw) if kind == "word" else " ".join(keys(raw)) if kind == "quoted" else raw.lower()
+        if words and words[-1].kind == "number" and text[: words[-1].start].endswith(tuple(_CURRENCIES)):
+            key = _MAGNITUDES.get(key, key)
         words.append(Word(raw, key, kind, match.start(), match.end()))
     return tuple(words)
 

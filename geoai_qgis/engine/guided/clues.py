@@ -79,6 +79,8 @@ def grouped_by(grounding: Grounding) -> list[int]:
 def speaks_of_whole_features(clues: Clues) -> bool:
     """ "The roads that cross it" and "the lakes that are within 1 km" are whole, where "road within 1 km" is cut."""
     scan = clues.grounding.scan
+    if clues.cued("amount"):
+        return False  # "miles of road that cross it"
     if clues.grounding.asks_for_those_that_touch:
         return True
     ground = any(scan.plays(cue.at.stop, "in") for cue in clues.cued("parts"))  # "the land in the parishes that"
@@ -163,9 +165,13 @@ def bare_comparisons(grounding: Grounding) -> Iterator[range]:
 
 
 def _loose_blanks(grounding: Grounding) -> Iterator[int]:
-    """ "Empty" soon after a layer's name is a condition, also where no field is named for it."""
+    """ "Empty" beside a layer's name is a condition, also where no field is named for it."""
     scan = grounding.scan
-    following = (index for subject in grounding.subjects for index in range(subject.at.stop, subject.at.stop + 3))
+    following = (
+        index
+        for subject in grounding.subjects
+        for index in (subject.at.start - 1, *range(subject.at.stop, subject.at.stop + 3))
+    )
     blanks = (index for index in following if scan.plays(index, "blank") and not scan.plays(index, "no"))
     return (index for index in blanks if index not in scan.taken and not grounding.cue("describe"))
 

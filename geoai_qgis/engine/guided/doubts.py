@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 
 from geoai_qgis.engine.ground.values import is_marked
@@ -15,6 +16,7 @@ from geoai_qgis.protocol.text import tr
 
 POOR_FIT = 1.5
 _TIE, _NEARLY = 0.3, 0.5
+_PER = re.compile(r"\b(?:for each|in each|for every|per) (?!day|week|month|year|hour|night)[a-z]+")
 _ADDING = ("add", "calculate", "compute", "calc")
 _SELECTING = frozenset(["copy", "filter", "near", "by_location"])
 #: On model-written suites, a plan that fitted this loosely and had a rival this close was wrong about half the time.
@@ -25,6 +27,7 @@ def doubts(option: Option, menu: Menu) -> tuple[Finding, ...]:
     found = [*_left_out(option, menu.clues), *_guesses(option, menu)]
     rivals = [o for o in _rivals(option, menu, _TIE) if not _differs_only_in_joining(o, option)]
     open_choice = bool(option.uncued) and any(other.phrases[-1] != option.phrases[-1] for other in rivals)
+    open_choice |= "keep the {count} {order} {layer}" in option.phrases and not menu.clues.cued("size")
     open_choice |= menu.misfit >= _LOOSE_FIT and any(other.cost < _CLOSE for other in rivals)
     if (open_choice or menu.misfit >= POOR_FIT) and not any(finding.severity == "doubt" for finding in found):
         message = tr("The wording leaves open which operation is meant. Check that the steps are the ones you want.")
@@ -66,10 +69,8 @@ def _work(option: Option) -> list[object]:
 def _left_out(option: Option, clues: Clues) -> Iterator[Finding]:
     unused = [mention for mention in clues.fields if mention.at.start not in option.used]
     fields = [mention.text for mention in unused if clues.weights.get(mention.at.start, 0) >= LIKELY]
-    for words in (*clues.missing(option.used, FIRM), *fields):
-        message = tr("The request says “{words}”, but the answer does not use it.", words=words)
-        yield Finding("unused_words", "doubt", message)
-    yield from _no_new_field(option, clues)
+    yield from map(_unused, (*clues.missing(option.used, FIRM), *fields))
+    yield from map(_unused, (*_no_new_field(option, clues), *_no_groups(option, clues)))
     for index in clues.grounding.unknown:
         if index not in option.used and (option.phrases == ("copy {layer}",) or _may_matter(index, clues)):
             yield unmatched(clues.grounding.scan.words[index].raw)
@@ -80,14 +81,28 @@ def unmatched(word: str) -> Finding:
     return Finding("unused_words", "doubt", message)
 
 
-def _no_new_field(option: Option, clues: Clues) -> Iterator[Finding]:
+def _unused(words: str) -> Finding:
+    message = tr("The request says “{words}”, but the answer does not use it.", words=words)
+    return Finding("unused_words", "doubt", message)
+
+
+def _no_new_field(option: Option, clues: Clues) -> Iterator[str]:
     """A plan that only selects cannot be what "add a column" asks for."""
     scan = clues.grounding.scan
     verb = next((at for at, word in enumerate(scan.words) if word.key in _ADDING), len(scan.words))
     nouns = [at for at in range(verb, len(scan.words)) if scan.plays(at, "field")]
     if nouns and _SELECTING.issuperset(step.op for step in option.steps):
-        message = tr("The request says “{words}”, but the answer does not use it.", words=scan.words[nouns[0]].raw)
-        yield Finding("unused_words", "doubt", message)
+        yield scan.words[nouns[0]].raw
+
+
+def _no_groups(option: Option, clues: Clues) -> Iterator[str]:
+    """One figure or one shape cannot be what "for each ..." or "per ..." asks for."""
+    ops = [(step.op, step.args.get("by")) for step in option.steps]
+    if ops[-1][0] == "summarize" or ops == [("dissolve", None)]:
+        ungrouped = {"count_in", "summarize_in", "nearest", "calculate", "group"}.isdisjoint(op for op, _ in ops)
+        said = " ".join(word.key for word in clues.grounding.scan.words)
+        if ungrouped and (each := _PER.search(said)):
+            yield each[0]
 
 
 def _may_matter(index: int, clues: Clues) -> bool:
@@ -112,6 +127,9 @@ def _may_matter(index: int, clues: Clues) -> bool:
     wanted = (
         plural and not clues.grounding.context and all(index < s.at.start and is_yardstick(s, clues) for s in subjects)
     )
+    # In "litter within 50 m of a lake", the word stands for what is to be selected.
+    limits = (q for q in clues.grounding.quantities if q.at.start == index + 1 and q.test)
+    wanted |= len(subjects) == 1 and not scan.plays(index - 1, "filler") and any(limit.target == subjects[0].at.start for limit in limits)
     groups = bool(clues.cued("dissolve")) and any(scan.plays(index - back, "into") for back in (1, 2, 3))
     # In "no wait, granite", nothing else can be what the request is about.
     all_there_is = not (subjects or clues.fields or clues.grounding.quantities or any(cue.firm for cue in clues.cues))

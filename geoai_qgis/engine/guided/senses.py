@@ -10,13 +10,14 @@ from geoai_qgis.engine.ground.mentions import Cue
 from geoai_qgis.engine.ground.runs import SMALL
 
 _PASSIVE = re.compile("covered|crossed|touched|hit|affected|served|flooded|burn(t|ed)|occupied|overlapped|intersected")
+_MARKS = re.compile("(?i)scor|rating|rated|grade|quality|cond|index|stars|perform|pci")
 
 
 def in_context(cue: Cue, grounding: Grounding) -> Cue:
     """The first rule that applies decides."""
     rules = (
         _ground, _count, _parts, _drop, _rest, _field_name, _strip, _first, _each, _shade, _buffer, _tag, _single,
-        _join, _collapse, _merge, _combined, _nearest, _overlay, _follow_up,
+        _lengths, _worst, _join, _collapse, _merge, _combined, _nearest, _overlay, _follow_up,
     )  # fmt: skip
     return next(filter(None, (rule(cue, grounding) for rule in rules)), cue)
 
@@ -137,6 +138,24 @@ def _single(cue: Cue, grounding: Grounding) -> Cue | None:
         if any(other.firm and "dissolve" in other.intents for other in grounding.cues)
         else replace(cue, intents=("dissolve",), firm=True)
     )
+
+
+def _lengths(cue: Cue, grounding: Grounding) -> Cue | None:
+    """ "The lengths of road within 50 m" are its parts, where no unit or figure is asked for."""
+    scan = grounding.scan
+    pieces = scan.words[cue.at.start].raw.lower() == "lengths" and scan.plays(cue.at.stop, "of")
+    figure = grounding.cue("total", "mean", "median", "column") or any(q.role == "unit" for q in grounding.quantities)
+    return (
+        replace(cue, intents=("parts",), firm=True) if pieces and len(grounding.subjects) > 1 and not figure else None
+    )
+
+
+def _worst(cue: Cue, grounding: Grounding) -> Cue | None:
+    """The worst have the most of something, unless that is a mark."""
+    if grounding.scan.words[cue.at.start].key != "worst":
+        return None
+    named = " ".join([grounding.scan.request, *(m.fields[0][1] for m in grounding.field_mentions)])
+    return None if _MARKS.search(named) else replace(cue, intents=("max",))
 
 
 def _join(cue: Cue, grounding: Grounding) -> Cue | None:

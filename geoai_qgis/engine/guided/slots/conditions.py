@@ -5,11 +5,19 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 
-from geoai_qgis.engine.ground.comparisons import comparison, in_range, in_years, is_date, is_numeric
+from geoai_qgis.engine.ground.comparisons import (
+    comparison,
+    holds_a_length,
+    in_its_unit,
+    in_range,
+    in_years,
+    is_date,
+    is_numeric,
+)
 from geoai_qgis.engine.ground.dates import is_bookkeeping
 from geoai_qgis.engine.ground.mentions import OPPOSITE, Quantity, Scan
 from geoai_qgis.engine.ground.subjects import negate
-from geoai_qgis.engine.guided.clues import UNUSUAL, is_id, position_of
+from geoai_qgis.engine.guided.clues import UNCUED, UNUSUAL, is_id, position_of
 from geoai_qgis.engine.guided.operands import where
 from geoai_qgis.engine.guided.slots.fill import GUESS, Context, Fill, used_by
 from geoai_qgis.engine.layers.profile import FieldProfile
@@ -59,6 +67,8 @@ def threshold(context: Context) -> Iterator[Fill]:
                 + UNUSUAL * any(scan.plays(index, "unit") for index in quantity.at),
             )
         elif quantity.role == "threshold":
+            owners = (s for s in context.clues.grounding.subjects if s.at.stop == quantity.at.start)
+            astray = any(layer.layers.isdisjoint(owner.layers) for owner in owners)  # "... of a pipe over 9 inches"
             year = all(1000 <= number <= 2200 for number in quantity.numbers)
             for known in context.known_fields(layer):
                 if (
@@ -67,7 +77,7 @@ def threshold(context: Context) -> Iterator[Fill]:
                     and in_range(known, quantity)
                     and _suits(known, quantity, scan)
                 ):
-                    condition = comparison(known.name, quantity)
+                    condition = in_its_unit(known.name, quantity)
                 elif is_date(known) and year and not is_bookkeeping(known.name):
                     condition = in_years(known.name, quantity)
                 else:
@@ -80,7 +90,7 @@ def threshold(context: Context) -> Iterator[Fill]:
                     used_by(quantity)
                     | set(named)
                     | ({quantity.at.stop} if scan.plays(quantity.at.stop, "percent") else set()),
-                    GUESS * all(abs(at - quantity.at.start) > 5 for at in named),
+                    GUESS * all(abs(at - quantity.at.start) > 5 for at in named) + UNCUED * astray,
                     guess=guess,
                 )
 
@@ -91,7 +101,7 @@ def _suits(field: FieldProfile, quantity: Quantity, scan: Scan) -> bool:
         return not isinstance(field.maximum, int | float) or 1000 <= field.maximum <= 2200
     if scan.plays(quantity.at.stop, "percent"):
         return scan.lexicon.says_percent(field.name)
-    return True
+    return not quantity.unit or holds_a_length(field.name, scan.lexicon)
 
 
 def unwanted_threshold(context: Context) -> Iterator[Fill]:

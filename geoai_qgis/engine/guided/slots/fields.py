@@ -55,8 +55,14 @@ def numeric(context: Context, operand: Operand | None) -> Iterator[Fill]:
         waiting = (at for fill in named for at in fill.uses - context.used)
         divisors = all(scan.plays(at - 2, "grouped") and scan.words[at - 1].kind == "number" for at in waiting)
         yield Fill(name_keys(operand.added)[0], operand.added, cost=0.5 * (not divisors))  # "per 100 residents"
-    elif not named and context.clues.grounding.unknown:
+    elif not named and (context.clues.grounding.unknown or _ranks_points(context, operand)):
         yield from (Fill(name, name, cost=GUESS, guess=name) for name in names if not is_id(name))
+
+
+def _ranks_points(context: Context, operand: Operand) -> bool:
+    """ "The largest" of points or rows can only be by some field."""
+    ranked = context.clues.cued("max", "min") and not context.clues.counted and not context.clues.cued("nearest")
+    return bool(ranked) and operand.shape.geometry in ("point", "none")
 
 
 def category(context: Context, text_only: bool = False) -> Iterator[Fill]:
@@ -142,9 +148,12 @@ def operand_of_formula(context: Context) -> Iterator[Fill]:
                 fill.text, quoted(fill.value), fill.uses, 0.5 * (max(fill.uses) < min(signs) if signs else first)
             )
     counting = {mention.at.start - 1 for mention in context.clues.fields}  # "per 1,000 residents"
-    yield from (
-        Fill(f.text, str(f.value), f.uses) for f in numbers(context, None) if counting.isdisjoint(f.uses) and f.value
-    )
+    scan = context.clues.grounding.scan
+    for fill in numbers(context, None):
+        at = min(fill.uses)
+        counts = scan.plays(at - 1, "grouped") and scan.words[at - 1].key != "by" and at + 1 < len(scan.words)
+        if counting.isdisjoint(fill.uses) and fill.value and not counts and not scan.plays(at - 1, "comma", "break"):
+            yield Fill(fill.text, str(fill.value), fill.uses)
 
 
 def formula(context: Context) -> Iterator[Fill]:
