@@ -23,7 +23,7 @@ from geoai_qgis.protocol.host import Host
 from geoai_qgis.protocol.settings import ModelProfile
 from geoai_qgis.protocol.settings_file import load_settings
 
-VARIANTS = ("shipped", "first-choice", "no-examples", "no-schema", "no-grounding", "no-model")
+VARIANTS = ("shipped", "first-choice", "no-examples", "no-schema", "no-grounding", "no-rewording", "no-model")
 
 #: With the whole catalogue, two cores read the prompt for minutes, and a small model may repeat steps without end.
 PATIENCE_SECONDS, LONGEST_REPLY = 3600, 400
@@ -55,7 +55,9 @@ class Intercepted:
 def changed(variant: str) -> Iterator[None]:
     with ExitStack() as stack:
         stack.enter_context(patch.object(author, "open_model", lambda profile, key: Intercepted(profile, key, variant)))
-        if variant != "shipped":  # the first reply stands, whatever the checks make of it
+        if variant in ("no-rewording", "no-model"):
+            stack.enter_context(patch.object(author, "reworded", lambda reading, *_: (reading.request, ())))
+        if variant not in ("shipped", "no-rewording"):  # the first reply stands, whatever the checks make of it
             stack.enter_context(patch.object(author, "RETRIES", 0))
             stack.enter_context(patch.multiple(form, TRUST=float("inf"), WIDEST_TRUST=float("inf")))
         if variant == "no-examples":

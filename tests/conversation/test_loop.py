@@ -344,11 +344,3 @@ def test_a_small_model_chooses_among_ready_made_plans(converse, model_server):
     conversation = converse(profiles=(model_server.profile(guided=True),))
     assert titles(conversation.ask(REQUEST)) == ["Alder", "Cedar"]
     assert titles(conversation.ask("Make it 300 m")) == ["Alder"]
-
-
-def test_a_small_model_plans_freely_for_a_request_in_another_language_than_the_data(converse, model_server):
-    model_server.script(near())
-    small = model_server.profile(guided=True, may_write_code=False)
-    answer = converse(profiles=(small,)).ask("Les écoles à moins de 500 m des chemins")
-    assert (answer.status, titles(answer)) == ("ok", ["Alder", "Birch", "Cedar"])
-    assert "def execute" not in model_server.requests[0].text

@@ -17,7 +17,7 @@ _BLANKS = re.compile(
 #: "Cut away the rest" only says that features are cut, and not kept whole.
 _CUT = re.compile(
     r"(?i)\b(?:cut|trim|clip|chop|crop)\w* (?:right |exactly )?(?:away |off |out )?"
-    r"(?:the rest|everything else|at (?:[\w'’]+ ){1,3}(?:border|boundary|boundaries|edge|limit)s?)\b"
+    r"(?:the rest|everything else|at (?:[\w'’]+ ){1,3}(?:border|boundary|boundaries|edge|limit|distance)s?)\b"
 )
 _COURTESIES = re.compile(
     r"""(?ix)

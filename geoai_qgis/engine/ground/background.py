@@ -57,6 +57,8 @@ def _is_occasion(grounding: Grounding, inside: set[int]) -> bool:
     rest = [subject for subject in grounding.subjects if subject.at.start not in inside]
     if not rest or (len(unknown) < 2 and inside.isdisjoint(scan.taken) and len(inside) < 5):
         return False
+    if len(inside) <= 3 and any(s.filters and s.at.start == min(inside) for s in grounding.subjects):
+        return False  # a heading that names the subject: "Potholes: how many in each ward?"
     cues = [cue for cue in grounding.cues if cue.at.start in inside]
     corrects = grounding.context and any({"instead", "afresh"} & set(cue.intents) for cue in cues)
     if corrects or any(cue.firm for cue in cues) or scan.plays(min(inside), "asks", "which"):

@@ -6,8 +6,9 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from geoai_qgis.engine.ground.mentions import FieldMention, Filter, LayerMention, Mention, Quantity, Scan
+from geoai_qgis.engine.ground.mentions import FieldMention, Filter, LayerMention, Mention, Quantity, Reading, Scan
 from geoai_qgis.engine.ground.runs import SMALL
+from geoai_qgis.engine.ground.words import keys
 
 
 def compounded(mentions: list[Mention], scan: Scan, areas: Collection[str]) -> list[Mention]:
@@ -30,12 +31,17 @@ def _without_foreign_adjectives(mentions: list[Mention], scan: Scan, areas: Coll
     """A word before a layer's name describes that layer. Another layer's field or value is chance, or a place."""
     heads = {mention.at.start: mention.layers for mention in mentions if isinstance(mention, LayerMention)}
     named = {layer for layers in heads.values() for layer in layers}
+
+    def is_place(found: Filter, reading: Reading) -> bool:
+        as_typed = keys(found.text)[:1] == (scan.words[found.at.start].key,)
+        return reading.layer in areas and reading.score >= 1 and as_typed
+
     chance = [
         found
         for found in mentions
         if isinstance(found, Filter)
         and found.at.stop in heads
-        and all(r.named and r.layer not in named and (r.layer not in areas or r.score < 1) for r in found.readings)
+        and all(r.named and r.layer not in named and not is_place(found, r) for r in found.readings)
     ]
     foreign = [
         m
@@ -145,9 +151,18 @@ def _with_compound_fields(mentions: list[Mention], scan: Scan) -> list[Mention]:
     return mentions
 
 
+def _names_a_place(scan: Scan, index: int) -> bool:
+    """ "Day care centres" asks for no centroids."""
+    centre = index < len(scan.words) and scan.words[index].key in ("centre", "center") and index not in scan.taken
+    return centre and scan.lexicon.cues.starting(scan.words, index)[0] == 1 and not scan.plays(index + 1, "shape")
+
+
 def _with_generic_noun(mention: Mention, mentions: Sequence[Mention], scan: Scan, areas: Collection[str]) -> Mention:
     """In "flood areas" and "street segments", the last word only says that they are features."""
     noun = mention.at.stop
+    if isinstance(mention, LayerMention) and set(mention.layers).isdisjoint(areas) and _names_a_place(scan, noun):
+        scan.taken.add(noun)
+        return replace(mention, at=range(mention.at.start, noun + 1))
     if not isinstance(mention, LayerMention | Filter) or not scan.plays(noun, "generic") or noun in scan.taken:
         return mention
     quantities = [quantity for quantity in mentions if isinstance(quantity, Quantity)]

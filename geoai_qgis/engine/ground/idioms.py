@@ -13,9 +13,13 @@ from geoai_qgis.engine.ground.mentions import Scan
 from geoai_qgis.engine.ground.words import Word, split
 
 _SHARES = {"half": 50, "third": 33.333, "quarter": 25, "fifth": 20, "tenth": 10}
-_BORDERS = re.compile(
-    r"\b(?:remove|erase|delete|drop|lose|(?:rub|wipe|take|knock) out|wipe|get rid of) (?:all )?(?:the )?"
-    r"(?:(?:internal|inner|interior) (?:line|border|boundary)(?: between| of| in)?|(?:line|border|boundary) between)\b"
+_REMOVE = "remove|erase|delete|drop|lose|(?:rub|wipe|take|knock) out|wipe|get rid of"
+_BORDER = "(?:line|border|boundary)"
+#: Matched against the words' keys. The first group is read as the plainer words.
+_PATTERNS = (
+    (rf"\b((?:{_REMOVE}) (?:all )?(?:the )?{_BORDER} between)\b", "dissolve"),
+    (rf"\b((?:{_REMOVE}) (?:all )?(?:the )?(?:internal|inner) {_BORDER}(?: between| of| in)?)\b", "dissolve"),
+    (r"\bfrom \d{4} (on)(?: [,.?!]|$)", "onwards"),
 )
 _STEPS = frozenset(["buffer", "dissolve", "clip", "erase", "intersect", "join", "centroid"])
 
@@ -30,11 +34,9 @@ def in_plain_words(scan: Scan) -> tuple[Word, ...]:
         _mend_comparison(scan, words, index)
         _spell_out(scan, words, index)
     words = [replace(w, key=_people_as(scan, at)) if w.key == "people" else w for at, w in enumerate(words)]
+    for pattern, plain in _PATTERNS:
+        words = _rewritten(words, pattern, plain)
     said = " ".join(word.key for word in words)
-    if borders := _BORDERS.search(said):
-        start = said[: borders.start()].count(" ")
-        at = slice(start, start + borders[0].count(" ") + 1)
-        words[at] = in_place_of(words[at], "dissolve")
     if said.startswith("exclude the "):
         words[0] = replace(words[0], key="omit")
     if said.startswith("out of "):
@@ -49,6 +51,14 @@ def in_plain_words(scan: Scan) -> tuple[Word, ...]:
         if length:
             words[index : index + length] = in_place_of(words[index : index + length], meanings[0])
     return tuple(words)
+
+
+def _rewritten(words: list[Word], pattern: str, plain: str) -> list[Word]:
+    keys = [word.key.replace(" ", "_") for word in words]
+    if not (match := re.search(pattern, " ".join(keys))):
+        return words
+    start, stop = (match.string.count(" ", 0, end) for end in match.span(1))
+    return [*words[:start], *in_place_of(words[start : stop + 1], plain), *words[stop + 1 :]]
 
 
 def _people_as(scan: Scan, index: int) -> str:

@@ -128,7 +128,7 @@ class _Place:
         before = self.at.start - 1 - scan.plays(self.at.start - 1, "the", "one")
         named = any(before in mention.at for mention in (*self.layers, *self.fields))
         led = before < 0 or scan.plays(before, *SMALL, "asks", "says", "many", "only", "comma")
-        return self.before_layer or self.beside_field or named or led
+        return self.before_layer or self.beside_field or named or led or scan.plays(self.at.stop, "pronoun")
 
     @property
     def may_name_layer(self) -> bool:
@@ -239,6 +239,11 @@ def _whole(place: _Place, values: list[str]) -> Reading | None:
     scan, at = place.scan, place.at
     if len(at) == 1 and is_whole_area(scan, at.start) and not (place.beside_field or place.before_layer):
         return None  # "roads in the county" are all roads, although some are the county's own
+    if len(at) > 1 and scan.words[at.start].raw == "a" and not place.tied_to_field:
+        return None  # "a road" is any road, and "an A road" one of the class
+    plural = scan.text(at).islower() and scan.text(at).endswith("s")
+    if plural and place.parts[-1] in RESPELLED and place.holds_names and len(values) == 1:
+        return None  # "the main streets" are not Main St
     if all(map(place.is_plain, place.parts)) or (len("".join(place.parts)) <= 3 and not place.few):
         marked, beside = is_marked(scan, at), place.beside_field
         small = all(

@@ -84,6 +84,8 @@ def split(text: str) -> tuple[Word, ...]:
         key = key_of(raw) if kind == "word" else " ".join(keys(raw)) if kind == "quoted" else raw.lower()
         if words and words[-1].kind == "number" and text[: words[-1].start].endswith(tuple(_CURRENCIES)):
             key = _MAGNITUDES.get(key, key)
+        if words and words[-1].kind == "number" and key == "grand":
+            key = "thousand"
         words.append(Word(raw, key, kind, match.start(), match.end()))
     return tuple(words)
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from geoai_qgis.engine.ground.values import is_marked
 from geoai_qgis.engine.ground.words import fold
-from geoai_qgis.engine.guided.clues import FIRM, LIKELY, Clues, position_of
+from geoai_qgis.engine.guided.clues import FIRM, UNUSUAL, Clues, position_of
 from geoai_qgis.engine.guided.menu import Menu
 from geoai_qgis.engine.guided.option import Option
 from geoai_qgis.engine.guided.roles import is_yardstick
@@ -16,19 +16,20 @@ from geoai_qgis.protocol.text import tr
 
 POOR_FIT = 1.5
 _TIE, _NEARLY = 0.3, 0.5
-_PER = re.compile(r"\b(?:for each|in each|for every|per) (?!day|week|month|year|hour|night)[a-z]+")
+_PER = re.compile(r"\b(?:for each|in each|of each|for every|per) (?!day|week|month|year|hour|night)[a-z]+")
 _ADDING = ("add", "calculate", "compute", "calc")
 _SELECTING = frozenset(["copy", "filter", "near", "by_location"])
-#: On model-written suites, a plan that fitted this loosely and had a rival this close was wrong about half the time.
+#: On model-written suites, a plan that fitted this loosely and had a rival this close, or left a word unexplained,
+#: was wrong about half the time. So was one with a step that no word asks for.
 _LOOSE_FIT, _CLOSE = 0.7, 0.25
 
 
 def doubts(option: Option, menu: Menu) -> tuple[Finding, ...]:
     found = [*_left_out(option, menu.clues), *_guesses(option, menu)]
     rivals = [o for o in _rivals(option, menu, _TIE) if not _differs_only_in_joining(o, option)]
-    open_choice = bool(option.uncued) and any(other.phrases[-1] != option.phrases[-1] for other in rivals)
-    open_choice |= "keep the {count} {order} {layer}" in option.phrases and not menu.clues.cued("size")
-    open_choice |= menu.misfit >= _LOOSE_FIT and any(other.cost < _CLOSE for other in rivals)
+    open_choice = bool(option.uncued)
+    stray = any(index not in option.used for index in menu.clues.grounding.unknown)
+    open_choice |= menu.misfit >= _LOOSE_FIT and (stray or any(other.cost < _CLOSE for other in rivals))
     if (open_choice or menu.misfit >= POOR_FIT) and not any(finding.severity == "doubt" for finding in found):
         message = tr("The wording leaves open which operation is meant. Check that the steps are the ones you want.")
         found.append(Finding("guessed_operation", "doubt", message))
@@ -68,12 +69,12 @@ def _work(option: Option) -> list[object]:
 
 def _left_out(option: Option, clues: Clues) -> Iterator[Finding]:
     unused = [mention for mention in clues.fields if mention.at.start not in option.used]
-    fields = [mention.text for mention in unused if clues.weights.get(mention.at.start, 0) >= LIKELY]
+    fields = [mention.text for mention in unused if clues.weights.get(mention.at.start, 0) >= UNUSUAL]
     yield from map(_unused, (*clues.missing(option.used, FIRM), *fields))
     yield from map(_unused, (*_no_new_field(option, clues), *_no_groups(option, clues)))
     for index in clues.grounding.unknown:
         if index not in option.used and (option.phrases == ("copy {layer}",) or _may_matter(index, clues)):
-            yield unmatched(clues.grounding.scan.words[index].raw)
+            yield unmatched(clues.grounding.scan.text(range(index, index + 1)))
 
 
 def unmatched(word: str) -> Finding:
@@ -108,32 +109,40 @@ def _no_groups(option: Option, clues: Clues) -> Iterator[str]:
 def _may_matter(index: int, clues: Clues) -> bool:
     """Does an unknown word stand where a filter, a layer, a unit or an operation would? Elsewhere it is chatter."""
     scan, subjects = clues.grounding.scan, clues.grounding.subjects
-    verb = scan.words[index].key.endswith("ing")  # "those selling fuel"
-    describes = any(subject.at.start == index + 1 and (subject.head or not verb) for subject in subjects)
-    hyphenated = scan.request[scan.words[index].end :].startswith("-")  # "flood-prone wells"
-    describes |= hyphenated and any(subject.at.start == index + 2 for subject in subjects)
-    having = index - 1 - scan.plays(index - 1, "one", "no")  # "wells with a pump", "wells that are under cover"
-    owner = having - scan.plays(having - 1, "is") - scan.plays(having - 1 - scan.plays(having - 1, "is"), "relative")
-    had = having > 0 and scan.words[having].key in ("with", "without", "have", "has", "under")
-    describes |= had and not verb and any(subject.at.stop == owner for subject in subjects)
-    a_thing = bool(set(scan.lexicon.things.of(scan.words[index].key)) - {"facility"})
-    names = (a_thing or is_marked(scan, range(index, index + 1))) and all(
-        index not in (s.at.stop, (s.head or s).at.stop) for s in subjects
-    )
     counts = any(cue.at.stop == index for cue in clues.cued("count")) and scan.plays(index + 1, "from")
     opens = index == 0 or scan.plays(index - 1, "break", "comma", "and", "filler")
     commands = opens and scan.plays(index + 1, "the", "pronoun") and not any(cue.firm for cue in clues.cues)
-    plural = scan.words[index].raw.lower() != scan.words[index].key
-    wanted = (
-        plural and not clues.grounding.context and all(index < s.at.start and is_yardstick(s, clues) for s in subjects)
-    )
-    # In "litter within 50 m of a lake", the word stands for what is to be selected.
-    limits = (q for q in clues.grounding.quantities if q.at.start == index + 1 and q.test)
-    wanted |= len(subjects) == 1 and not scan.plays(index - 1, "filler") and any(limit.target == subjects[0].at.start for limit in limits)
     groups = bool(clues.cued("dissolve")) and any(scan.plays(index - back, "into") for back in (1, 2, 3))
     # In "no wait, granite", nothing else can be what the request is about.
     all_there_is = not (subjects or clues.fields or clues.grounding.quantities or any(cue.firm for cue in clues.cues))
-    return describes or names or counts or commands or wanted or groups or all_there_is
+    return _describes(index, clues) or _names(index, clues) or counts or commands or groups or all_there_is
+
+
+def _describes(index: int, clues: Clues) -> bool:
+    scan, subjects = clues.grounding.scan, clues.grounding.subjects
+    verb = scan.words[index].key.endswith("ing")  # "those selling fuel"
+    before = any(subject.at.start == index + 1 and (subject.head or not verb) for subject in subjects)
+    hyphenated = scan.request[scan.words[index].end :].startswith("-")  # "flood-prone wells"
+    before |= hyphenated and any(subject.at.start == index + 2 for subject in subjects)
+    before |= any(word.raw.lower() == "ones" for word in scan.words[index + 1 : index + 2])
+    having = index - 1 - scan.plays(index - 1, "one", "no")  # "wells with a pump", "wells that are under cover"
+    owner = having - scan.plays(having - 1, "is") - scan.plays(having - 1 - scan.plays(having - 1, "is"), "relative")
+    had = having > 0 and scan.words[having].key in ("with", "without", "have", "has", "under")
+    clauses = (range(s.at.stop, index) for s in subjects if scan.plays(s.at.stop, "relative"))  # "wells that run dry"
+    after = any(0 < len(clause) <= 5 and scan.free(clause) for clause in clauses)
+    return before or after or (had and not verb and any(subject.at.stop == owner for subject in subjects))
+
+
+def _names(index: int, clues: Clues) -> bool:
+    grounding = clues.grounding
+    scan, subjects, word = grounding.scan, grounding.subjects, grounding.scan.words[index]
+    a_thing = bool(set(scan.lexicon.things.of(word.key)) - {"facility"}) or is_marked(scan, range(index, index + 1))
+    apart = all(index not in (s.at.stop, (s.head or s).at.stop) for s in subjects)
+    # In "litter within 50 m of a lake", the word stands for what is to be selected.
+    limited = any(q.at.start == index + 1 and q.test for q in grounding.quantities)
+    limited &= scan.words[index - 1].key not in ("i", "we", "you", "they")
+    wanted = (limited or word.raw.lower() != word.key) and not grounding.context
+    return (a_thing and apart) or (wanted and all(index < s.at.start and is_yardstick(s, clues) for s in subjects))
 
 
 def _guesses(option: Option, menu: Menu) -> Iterator[Finding]:

@@ -61,9 +61,20 @@ def _from_units(grounding: Grounding) -> Iterator[Cue]:
         if unit.at.start in dividing and any(m.at.stop == unit.at.start - 1 for m in grounding.field_mentions):
             yield Cue(unit.at, unit.text, ("along",), True)  # "potholes per mile"
             continue
+        if unit.unit not in AREAS and _asks_how_far(unit.at, grounding):
+            yield Cue(unit.at, unit.text, ("nearest", "far"), False)
+            continue
         yield Cue(unit.at, unit.text, ("size",), False)
         if scan.plays(unit.at.stop, "of") and not grounding.cue("total", "mean", "median", "each"):
             yield Cue(range(unit.at.stop, unit.at.stop + 1), unit.text, ("total", "amount"), False)  # "miles of road"
+
+
+def _asks_how_far(unit: range, grounding: Grounding) -> bool:
+    """ "How many metres each well is from a lake", and not "how many metres of road"."""
+    scan = grounding.scan
+    asked = scan.plays(unit.start - 1, "many") and not scan.plays(unit.stop, "of") and not grounding.cue("nearest")
+    origins = (s.at.start - 1 - scan.plays(s.at.start - 1, "one", "the") for s in grounding.subjects)
+    return asked and any(at >= unit.stop and scan.words[at].key in ("from", "to") for at in origins)
 
 
 def _from_fields(grounding: Grounding) -> Iterator[Cue]:

@@ -142,8 +142,8 @@ MEASURING = (
 )
 RESHAPING = (
     _phrase("take the centres of {layer}", "{layer}_centres", _on("centroids"), cues="centroid", explains="each", layer=_CUT),
-    _phrase("draw the convex hull of {layer}", "{layer}_hull", _on("convex_hull"), cues="hull", explains="min"),
-    _phrase("draw the bounding box of {layer}", "{layer}_box", _on("bounding_box"), cues="box", explains="min"),
+    _phrase("draw the convex hull of {layer}", "{layer}_hull", _on("convex_hull", around="{around}"), cues="hull", explains="min each"),
+    _phrase("draw the bounding box of {layer}", "{layer}_box", _on("bounding_box", around="{around}"), cues="box", explains="min each"),
     _phrase("draw Voronoi polygons around {layer}", "{layer}_voronoi", _on("voronoi"), cues="voronoi"),
     _phrase("lay a {distance} grid over {layer}", "grid", _on("grid", size="{distance}", shape="{cell}"), cues="grid", explains="hexagon"),
     _phrase("simplify {layer} by {distance}", "{layer}_simplified", _on("simplify", **_NEAR), cues="simplify"),

@@ -31,9 +31,8 @@ class Reading:
     def is_in_data(self, text: str) -> bool:
         """As a name or a category spells it, and not only by an abbreviation or as a synonym."""
         lexicon = self.grounding.scan.lexicon
-        telling = [key for key in keys(text) if key not in lexicon.common]
-        matched = (any(likeness(key, term, lexicon) >= INFLECTED for term in self._terms) for key in telling)
-        return bool(telling) and all(matched)
+        matched = (any(likeness(key, term, lexicon) >= INFLECTED for term in self._terms) for key in keys(text))
+        return not lexicon.common.issuperset(keys(text)) and all(matched)
 
     @cached_property
     def _terms(self) -> set[str]:

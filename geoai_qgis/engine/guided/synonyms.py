@@ -48,14 +48,21 @@ def _synonyms(word: str, ask: Ask) -> list[str]:
     return [other for other in others if re.fullmatch(r"[^\W\d_]+(?:[ -][^\W\d_]+)?", other) and other != word.lower()]
 
 
+def _named(reading: Reading) -> set[str]:
+    return {layer for subject in reading.grounding.subjects if subject.head for layer in subject.layers}
+
+
 def _is_meant(other: str, start: int, old: Reading, new: Reading) -> bool:
     grounding = new.grounding
     at = {index for index, word in enumerate(grounding.scan.words) if start <= word.start < start + len(other)}
     filters = [f for subject in grounding.subjects for f in subject.filters if at <= set(f.at)]
     a_value = any(found.readings[0].score >= 0.9 for found in filters)
-    a_layer = any(s.head and s.head.sure and at <= set(s.head.at) for s in grounding.subjects)
+    heads = (subject.head for subject in grounding.subjects if subject.head and at <= set(subject.head.at))
+    # A layer that is named already would only swallow the word.
+    a_layer = any(head.sure and set(head.layers).isdisjoint(_named(old)) for head in heads)
     strain = new.menu.misfit - old.menu.misfit
     if (a_value or a_layer) and new.is_in_data(other):
         return bool(old.refusal) or strain <= _STRAIN
     placed = any(at <= set(mention.at) for mention in (*grounding.field_mentions, *grounding.cues))
-    return not new.troubles and ((a_value and strain <= 0.05) or (placed and strain <= -_RELIEF))
+    narrows = a_value and set(grounding.layers) == set(old.grounding.layers)  # a code matches too much to add a layer
+    return not new.troubles and ((narrows and strain <= 0.05) or (placed and strain <= -_RELIEF))

@@ -18,7 +18,7 @@ from geoai_qgis.engine.guided.slots.fields import (
 )
 from geoai_qgis.engine.guided.slots.fill import Context, Fill
 from geoai_qgis.engine.guided.slots.quantities import band, distance, distances, numbers, size_unit, unit
-from geoai_qgis.engine.guided.slots.words import cued, either, literal, statistic
+from geoai_qgis.engine.guided.slots.words import around, cued, either, literal, statistic
 from geoai_qgis.operations.units import AREAS, LENGTHS
 
 __all__ = ["FILLERS", "Context", "Fill"]
@@ -49,6 +49,7 @@ FILLERS: dict[str, Callable[[Context], Iterable[Fill]]] = {
     "closeness": lambda c: cued(c, {"nearest": ("closest", "smallest"), "farthest": ("farthest", "largest")}),
     "direction": lambda c: either(c, "ascending", "smallest", "largest"),
     "cell": lambda c: either(c, "hexagon", "hexagon", "square"),
+    "around": around,
     "count": lambda c: numbers(c, 1),
     "classes": lambda c: numbers(c, 5),
     "number": lambda c: numbers(c, None),

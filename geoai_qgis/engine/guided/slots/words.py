@@ -51,6 +51,15 @@ def either(context: Context, intent: str, if_cued: str, otherwise: str) -> list[
     return [Fill("", if_cued if context.clues.cued(intent) else otherwise)]
 
 
+def around(context: Context) -> list[Fill]:
+    """ "The hull of the lakes" is one shape. "Hulls", and "a hull for each lake", are one apiece."""
+    scan = context.clues.grounding.scan
+    nouns = (scan.words[cue.at.stop - 1] for cue in context.clues.cued("hull", "box") if cue.firm)
+    plural = any(noun.raw.lower().endswith("s") for noun in nouns)
+    each = (plural or bool(context.clues.cued("each"))) and context.layer.shape.geometry != "point"
+    return [Fill("", "each" if each else "all")]
+
+
 def literal(context: Context, kind: str) -> Iterator[Fill]:
     for index, word in enumerate(context.clues.grounding.scan.words):
         if word.kind == kind and index not in context.used:

@@ -1,0 +1,111 @@
+"""A small model puts a request into the data's words before it chooses a plan."""
+
+import geopandas as gpd
+import pytest
+
+from tests.conversation.test_loop import Watcher, first_choice
+from tests.support import village
+from tests.support.model_server import Reply
+
+FRENCH = "Les écoles à moins de 500 m des chemins"
+ENGLISH = "The schools less than 500 m from the roads"
+
+
+def farms():
+    return {
+        "farms": village.schools().drop(columns=["level", "pupils"]).assign(animal=["Swine", "Cattle"] * 3),
+        "roads": village.roads(),
+    }
+
+
+@pytest.fixture
+def small(converse, model_server):
+    """A conversation whose model gives these replies, and then takes the plan that fits best."""
+
+    def make(*replies, frames=None, **settings):
+        model_server.script(*replies)
+        model_server.default = first_choice
+        return converse(frames, profiles=(model_server.profile(guided=True),), **settings)
+
+    return make
+
+
+def titles(answer):
+    return list(gpd.read_file(answer.outputs[0].path)["title"])
+
+
+def said(answer, severity):
+    return " ".join(finding.message for finding in answer.findings if finding.severity == severity)
+
+
+def test_an_unknown_word_is_read_as_the_synonym_that_the_data_uses(small, model_server):
+    answer = small("pig, boar, swine, sow", frames=farms()).ask("hog farms within 500 m of the roads")
+    assert (answer.status, titles(answer)) == ("ok", ["Alder", "Cedar"])
+    assert "“hog” was read as “swine”" in said(answer, "note")
+    assert answer.request == "hog farms within 500 m of the roads"
+    assert "swine" not in model_server.requests[0].text.lower()
+
+
+@pytest.mark.parametrize(
+    "reply", ["camel, vicuna, llama", "", Reply("camel, vicu", finish="length"), "roads", "\\1, (, swine)"]
+)
+def test_a_word_stays_in_doubt_if_no_synonym_fits(small, reply):
+    answer = small(reply, frames=farms()).ask("Buffer the alpaca farms by 50 m")
+    assert (answer.status, answer.read_as) == ("needs_review", "")
+    assert "“alpaca”" in said(answer, "doubt")
+
+
+def test_a_clear_request_costs_one_call(small, model_server):
+    assert small(frames=farms()).ask("swine farms within 500 m of the roads").status == "ok"
+    assert model_server.calls == 1
+
+
+def test_a_reworded_answer_is_cached_whole(small, model_server):
+    request = "hog farms within 500 m of the roads"
+    small("swine", frames=farms()).ask(request)
+    answer = small(frames=farms()).ask(request)
+    assert (answer.cached, model_server.calls, titles(answer)) == (True, 2, ["Alder", "Cedar"])
+    assert "“hog” was read as “swine”" in said(answer, "note")
+
+
+def test_no_synonyms_are_sought_where_values_are_private(small, model_server):
+    answer = small(frames=farms(), privacy="schema").ask("hog farms within 500 m of the roads")
+    assert answer.status == "needs_review"
+    assert all("response_format" in request.json for request in model_server.requests)
+
+
+def test_the_question_about_a_word_is_reviewed_too(small):
+    host = Watcher()
+    small("swine", frames=farms(), host=host, review_prompt=True).ask("hog farms within 500 m of the roads")
+    assert [prompt.text.count("hog") for prompt in host.prompts] == [1, 0]
+
+
+def test_a_request_in_another_language_is_translated_and_can_be_followed_up(small):
+    conversation = small(ENGLISH)
+    answer = conversation.ask(FRENCH)
+    assert (answer.status, titles(answer)) == ("ok", ["Alder", "Birch", "Cedar"])
+    assert ENGLISH in said(answer, "note")
+    answer = conversation.ask("Make it 300 m")
+    assert (answer.status, titles(answer)) == ("ok", ["Alder", "Birch"])
+
+
+def test_a_language_without_a_word_list_is_recognised(small):
+    answer = small(ENGLISH).ask("Scholen op minder dan 500 m van de wegen")
+    assert titles(answer) == ["Alder", "Birch", "Cedar"]
+
+
+def test_the_words_of_the_data_are_kept_out_of_a_translation(small, model_server):
+    frames = {"écoles": village.schools(), "chemins": village.roads()}
+    answer = small("Get the X1 less than 500 m from the X2", frames=frames).ask(f"Repère {FRENCH.lower()}")
+    assert "X1 à moins de 500 m des X2" in model_server.requests[0].json["messages"][-1]["content"]
+    assert (answer.status, titles(answer)) == ("ok", ["Alder", "Birch", "Cedar"])
+
+
+def test_a_translation_that_changes_a_number_is_not_used(small):
+    answer = small(ENGLISH.replace("500", "50")).ask(FRENCH)
+    assert (answer.status, answer.read_as) == ("unclear", "")
+
+
+def test_any_unknown_word_of_a_translation_is_a_doubt(small):
+    answer = small(f"{ENGLISH}, verdoyantes").ask(f"{FRENCH}, verdoyantes")
+    assert "“verdoyantes”" in said(answer, "doubt")
