@@ -20,6 +20,9 @@ DALE = (
             number("DEPTH_FT", 10, 900),
             number("CLAIM_AMT", 100, 9_000_000),
             number("DRILL_YR", 1990, 2024),
+            text("STATUS", "In Use", "Out of Action"),
+            text("keeper", "Ann", "Bo"),
+            number("WAIT_MIN", 1, 60),
         ),
     ),
     Profile("day_care", "day_care", "point", 30, (text("WORK", "New Build", "Alteration"), number("staff", 1, 40))),
@@ -72,6 +75,37 @@ REQUESTS = {
     "how far, by its unit": ("how many metres is each well from a brook", "nearest wells brooks"),
     "a field of which any value will do": ("count the wells, whatever their state", "summarize wells count"),
     "singled out": ("single out the capped wells", "filter wells capped = Y"),
+    "a range of years": ("wells drilled from 1994 through 1998", "filter wells DRILL_YR between [1994, 1998]"),
+    "a range with a dash": ("wells drilled 2002–2003", "filter wells DRILL_YR between [2002, 2003]"),
+    "a range of depths": ("wells 100 to 300 ft deep", "filter wells DEPTH_FT between [100, 300]"),
+    "a range of sizes": ("2-5 ha parcels", "measure parcels; filter it area_ha between [2, 5]"),
+    "a band": ("wells 100-200 m from a brook", "near wells brooks 200 m; near it brooks 100 m"),
+    "from a year on, and more": (
+        "wells drilled from 2002 on within 50 m of a brook",
+        "filter wells DRILL_YR >= 2002; near it brooks 50 m",
+    ),
+    "filled in by nobody": ("wells where nobody filled in the keeper", "filter wells keeper blank None"),
+    "not filled in": ("wells where the keeper hasn't been filled in", "filter wells keeper blank None"),
+    "still blank": ("wells whose keeper is still blank", "filter wells keeper blank None"),
+    "filled in": ("wells with the keeper filled in", "filter wells keeper not blank None"),
+    "cut out of them": ("parcels with the delivery areas cut out of them", "erase parcels delivery_areas"),
+    "knocked out": ("parcels with the delivery areas knocked out", "erase parcels delivery_areas"),
+    "take off": ("take the delivery areas off the parcels", "erase parcels delivery_areas"),
+    "a particle that ends its clause": (
+        "chop the delivery areas out and show what's left of the parcels",
+        "erase parcels delivery_areas",
+    ),
+    "less for minus": ("parcels less the delivery areas", "erase parcels delivery_areas"),
+    "a value that begins “out of”": ("out of action wells", "filter wells STATUS = Out of Action"),
+    "min for minutes": ("wells with a wait of 12 min or less", "filter wells WAIT_MIN <= 12"),
+    "a hull is drawn last": (
+        "convex hull of the wells in the parcels",
+        "by_location wells parcels; convex_hull it",
+    ),
+    "combined, as the first word": (
+        "Combined depth of wells in the parcels",
+        "by_location wells parcels; summarize it DEPTH_FT sum",
+    ),
     "the tallest": ("the 3 tallest parcels", "top parcels HT_M 3"),
 }
 
@@ -80,6 +114,23 @@ REQUESTS = {
 def test_a_request_gets_the_right_steps(kind):
     request, steps = REQUESTS[kind]
     assert best(request, layers=DALE) == (steps, [])
+
+
+@pytest.mark.parametrize(
+    ("first", "then", "steps"),
+    [
+        ("wells within 50 m of a brook", "change the distance from 50 m to 80 m", "near wells brooks 80 m"),
+        ("wells with a depth over 50", "raise it from 50 to 80", "filter wells DEPTH_FT > 80"),
+        ("wells drilled in 2001", "what about 2003 to 2005", "filter wells DRILL_YR between [2003, 2005]"),
+        (
+            "wells within 50 m of a brook and within 90 m of a road",
+            "ok, go from 50 to 20 m",
+            "near wells brooks 20 m; near it forest_rds 90 m",
+        ),
+    ],
+)
+def test_a_change_is_told_from_a_range(first, then, steps):
+    assert best(first, then, layers=DALE) == (steps, [])
 
 
 def reading(request):
@@ -109,6 +160,7 @@ def test_a_word_decides_an_argument(request_, argument, value):
         ("buffer the wells that taste brackish by 5 m", "brackish"),
         ("take the wells, keep the brackish ones and buffer them by 5 m", "brackish"),
         ("buffer the empty wells by 5 m", "empty"),
+        ("wells in a vacant parcel or within 200 m of a brook", "or within 200 m"),
         ("wells per 1000 hikers in each parcel", "1000"),
     ],
 )

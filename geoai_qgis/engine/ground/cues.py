@@ -63,11 +63,19 @@ def _with_split_verbs(scan: Scan, cues: list[Cue]) -> list[Cue]:
                 lambda index: not scan.plays(index, "break", "comma", "and"), range(verb + 2, len(scan.words))
             )
             particle = next((i for i in clause if scan.plays(i, "out") and i not in scan.taken), None)
-            if particle is not None and scan.plays(particle + 1, "from"):
+            if particle is not None and _takes_away(scan, verb, particle):
                 at = range(verb, verb + 1)
                 others = [cue for cue in cues if verb not in cue.at and particle not in cue.at]
                 cues = sorted([*others, Cue(at, scan.text(at), ("erase",), True)], key=lambda cue: cue.at.start)
     return cues
+
+
+def _takes_away(scan: Scan, verb: int, particle: int) -> bool:
+    """With no "of" or "from" after it, "pull the lakes out" selects them, and "chop the lakes out" does not."""
+    off = scan.words[particle].key == "off" and scan.plays(particle + 1, "the")
+    ends = particle + 1 == len(scan.words) or scan.plays(particle + 1, "break", "comma", "and")
+    cuts = "erase" in scan.lexicon.cues.of(scan.words[verb].key) and scan.words[particle].key != "off"
+    return scan.plays(particle + 1, "from") or off or (ends and cuts)
 
 
 def find_new_names(scan: Scan) -> list[Mention]:

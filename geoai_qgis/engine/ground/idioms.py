@@ -15,12 +15,25 @@ from geoai_qgis.engine.ground.words import Word, split
 _SHARES = {"half": 50, "third": 33.333, "quarter": 25, "fifth": 20, "tenth": 10}
 _REMOVE = "remove|erase|delete|drop|lose|(?:rub|wipe|take|knock) out|wipe|get rid of"
 _BORDER = "(?:line|border|boundary)"
+_ENTERED = "(?:filled in|filled out|entered)"
+_CLAUSE_END = "(?: [,.?!]|$| (?:and|yet|that|within|then)\\b)"
 #: Matched against the words' keys. The first group is read as the plainer words.
 _PATTERNS = (
     (rf"\b((?:{_REMOVE}) (?:all )?(?:the )?{_BORDER} between)\b", "dissolve"),
     (rf"\b((?:{_REMOVE}) (?:all )?(?:the )?(?:internal|inner) {_BORDER}(?: between| of| in)?)\b", "dissolve"),
-    (r"\bfrom \d{4} (on)(?: [,.?!]|$)", "onwards"),
+    (r"\bfrom \d{4} (on)(?: [,.?!]|$| (?:and|that|which|with|within|in|inside|near|then|by|per)\b)", "onwards"),
+    (r"(?<! or)(?<!much) (less) (?:the|all|any|everything|anything|whatever)\b", "minus"),
+    (r"\d (min)\b", "minute"),
+    (r"^(out of) (?:the|all|those|these|them|my|our)\b", "among"),
+    (
+        rf"\b((?:nobody|no one|noone|nothing)(?: has| have| is| was| ever| been)* {_ENTERED}(?: for| under)?)\b",
+        "missing",
+    ),
+    (rf"\b((?:(?:was|were|has|have) )?(?:not|never)(?: yet| been)* {_ENTERED}){_CLAUSE_END}", "is blank"),
+    (rf"\b(filled (?:in|out)){_CLAUSE_END}", "not blank"),
 )
+_CHANGING = frozenset(["change", "increase", "decrease", "raise", "lower", "reduce", "bump", "widen", "shrink", "go"])
+_FROM_TO = re.compile(r"(?<!\bto )\bfrom [\d.,]+(?: [a-z]+){0,2}? (to) \d")
 _STEPS = frozenset(["buffer", "dissolve", "clip", "erase", "intersect", "join", "centroid"])
 
 
@@ -36,11 +49,10 @@ def in_plain_words(scan: Scan) -> tuple[Word, ...]:
     words = [replace(w, key=_people_as(scan, at)) if w.key == "people" else w for at, w in enumerate(words)]
     for pattern, plain in _PATTERNS:
         words = _rewritten(words, pattern, plain)
+    words = _with_old_value_last(scan, words)
     said = " ".join(word.key for word in words)
     if said.startswith("exclude the "):
         words[0] = replace(words[0], key="omit")
-    if said.startswith("out of "):
-        words[:2] = in_place_of(words[:2], "among")
     for index in reversed(range(len(words))):
         if words[index].key == "no" and scan.request[words[index].end :][:1] == "-" and index + 2 < len(words):
             zone = "buffer" in scan.lexicon.hints.of(words[index + 2].key)
@@ -59,6 +71,18 @@ def _rewritten(words: list[Word], pattern: str, plain: str) -> list[Word]:
         return words
     start, stop = (match.string.count(" ", 0, end) for end in match.span(1))
     return [*words[:start], *in_place_of(words[start : stop + 1], plain), *words[stop + 1 :]]
+
+
+def _with_old_value_last(scan: Scan, words: list[Word]) -> list[Word]:
+    """ "Change it from 50 to 80 m" is "change it to 80 m instead of 50 m", and no range."""
+    verb = next((at for at, word in enumerate(words) if word.key in _CHANGING), None)
+    match = _FROM_TO.search(" ".join(word.key.replace(" ", "_") for word in words))
+    if verb is None or not match or not scan.only(0, verb, "filler", "comma", "and", "no"):
+        return words
+    start, to = (match.string.count(" ", 0, end) for end in (match.start(), match.start(1)))
+    unit = words[to + 2 : to + 2 + scan.lexicon.units.starting(words, to + 2)[0]] if to == start + 2 else []
+    old = words[start + 1 : to] + [replace(word, start=words[to - 1].start, end=words[to - 1].end) for word in unit]
+    return [*words[:start], *words[to:], *in_place_of(words[start : start + 1], "instead of"), *old]
 
 
 def _people_as(scan: Scan, index: int) -> str:

@@ -169,10 +169,21 @@ def _without_test(scan: Scan, quantity: Quantity) -> Quantity:
 
 
 def _opens_range(scan: Scan, first: Quantity, second: Quantity) -> bool:
-    """ "Grades 1 to 3"."""
-    bare = all(quantity.role == "number" and not quantity.unit for quantity in (first, second))
-    linked = second.at.start == first.at.stop + 1 and scan.plays(first.at.stop, "to")
-    return bare and linked and first.numbers < second.numbers and scan.is_new(first.at.start - 1)
+    """ "Grades 1 to 3", "from 1990 through 1995" and "2-5 ha"."""
+    dash = scan.request[scan.words[first.at.stop - 1].end : scan.words[second.at.start].start] in ("-", "–", " – ")
+    linked = dash or (second.at.start == first.at.stop + 1 and scan.plays(first.at.stop, "to"))
+    tested = second.test or (first.test and scan.words[first.at.start].key != "within")
+    if tested or not linked or first.numbers >= second.numbers or first.unit not in ("", second.unit):
+        return False
+    if second.unit in LENGTHS:
+        measured = scan.lexicon.properties.starting(scan.words, second.at.stop)[0] > 0 or second.role == "size"
+        return dash or measured or scan.plays(second.at.stop, "source", "of", "away")
+    return dash or scan.is_new(first.at.start - 1) or scan.plays(first.at.start - 1, "source", "is", "in", "about")
+
+
+def _as_range(scan: Scan, first: Quantity, second: Quantity) -> Quantity:
+    at = range(first.at.start - scan.plays(first.at.start - 1, "source"), first.at.stop)
+    return replace(first, at=at, test="between", role="distance" if second.unit in LENGTHS else "threshold")
 
 
 def find_quantities(scan: Scan) -> list[Quantity]:
@@ -182,7 +193,7 @@ def find_quantities(scan: Scan) -> list[Quantity]:
         quantity = _compared(scan, plain)
         last = found[-1] if found else None
         if last and _opens_range(scan, last, quantity):
-            last = replace(last, test="between", role="threshold")
+            last = replace(_as_range(scan, last, quantity), unit=quantity.unit)
         if last and last.test == "between" and len(last.numbers) == 1 and plain.at.start <= last.at.stop + 1:
             scale = (LENGTHS | AREAS).get(last.unit, 1) / (LENGTHS | AREAS).get(quantity.unit or last.unit, 1)
             role = "size" if quantity.unit in AREAS or "size" in (last.role, quantity.role) else last.role

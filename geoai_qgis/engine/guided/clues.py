@@ -180,6 +180,7 @@ def _loose_negations(grounding: Grounding) -> Iterator[int]:
     scan = grounding.scan
     outside = {cue.at.start for cue in grounding.cues if "outside" in cue.intents}
     outside -= {quantity.at.stop for quantity in grounding.quantities if quantity.test}
+    outside -= {index for cue in grounding.cues if "erase" in cue.intents for index in cue.at}  # "cut out of them"
     bound = scan.taken | {index for cue in grounding.cues if cue.firm or len(cue.at) > 1 for index in cue.at} - outside
     bound |= {index for subject in grounding.subjects for index in subject.at}
     holders = [s.at.start for s in grounding.subjects if s.negated and (s.filters or not s.again)]

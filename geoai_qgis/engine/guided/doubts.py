@@ -71,7 +71,7 @@ def _left_out(option: Option, clues: Clues) -> Iterator[Finding]:
     unused = [mention for mention in clues.fields if mention.at.start not in option.used]
     fields = [mention.text for mention in unused if clues.weights.get(mention.at.start, 0) >= UNUSUAL]
     yield from map(_unused, (*clues.missing(option.used, FIRM), *fields))
-    yield from map(_unused, (*_no_new_field(option, clues), *_no_groups(option, clues)))
+    yield from map(_unused, (*_no_new_field(option, clues), *_no_groups(option, clues), *_no_choice(option, clues)))
     for index in clues.grounding.unknown:
         if index not in option.used and (option.phrases == ("copy {layer}",) or _may_matter(index, clues)):
             yield unmatched(clues.grounding.scan.text(range(index, index + 1)))
@@ -104,6 +104,20 @@ def _no_groups(option: Option, clues: Clues) -> Iterator[str]:
         said = " ".join(word.key for word in clues.grounding.scan.words)
         if ungrouped and (each := _PER.search(said)):
             yield each[0]
+
+
+def _no_choice(option: Option, clues: Clues) -> Iterator[str]:
+    """One selection after another cannot be what "in a park or within 50 m of a lake" asks for."""
+    scan, ops = clues.grounding.scan, [step.op for step in option.steps]
+    if sum(op in ("near", "by_location") for op in ops) < 2 or not {"union", "merge"}.isdisjoint(ops):
+        return
+    distances = (quantity for quantity in clues.grounding.quantities if quantity.role == "distance")
+    for place in (*distances, *clues.cued("inside", "touch", "outside")):
+        before = place.at.start - 1 - scan.plays(place.at.start - 1, "is")
+        if scan.plays(before, "or") and any(
+            subject.at.stop in (before, before - 1) for subject in clues.grounding.subjects
+        ):
+            yield scan.text(range(before, place.at.stop))
 
 
 def _may_matter(index: int, clues: Clues) -> bool:

@@ -120,7 +120,7 @@ def _taken_from(clues: Clues) -> int | str | None:
     measured = {quantity.target for quantity in grounding.quantities}
     for subject in grounding.subjects:
         out_of = _follows(subject, clues, "of") and scan.plays(_before(subject, clues) - 1, "out")
-        source = out_of or _follows(subject, clues, "source")
+        source = out_of or _follows(subject, clues, "source") or scan.words[_before(subject, clues)].key == "off"
         if subject.at.start > verb and subject.at.start not in measured and source:
             return subject.at.start
         if any(

@@ -202,12 +202,19 @@ def _combined(cue: Cue, grounding: Grounding) -> Cue | None:
     """ "The combined value" is a total."""
     amount = any(mention.at.start == cue.at.stop for mention in grounding.field_mentions)
     amount &= all(subject.at.start != cue.at.stop for subject in grounding.subjects)
-    noun = amount and grounding.scan.plays(cue.at.start - 1, "the")
+    noun = amount and (grounding.scan.plays(cue.at.start - 1, "the") or cue.at.start == 0)
     return replace(cue, intents=("total",)) if "total" in cue.intents and noun else None
+
+
+def _sets_a_number(cue: Cue, grounding: Grounding) -> bool:
+    """As in "change the distance to 80 m"."""
+    return any(q.at.start == cue.at.stop and q.role == "distance" for q in grounding.quantities)
 
 
 def _nearest(cue: Cue, grounding: Grounding) -> Cue | None:
     """ "Over 1 km from the nearest" is just "from any", and so is "the nearest well is over 1 km off"."""
+    if "nearest" in cue.intents and grounding.scan.plays(cue.at.stop - 1, "to") and _sets_a_number(cue, grounding):
+        return replace(cue, intents=(), firm=False)
     tested = any(quantity.target == cue.at.stop and quantity.test for quantity in grounding.quantities)
     ends = [subject.at.stop for subject in grounding.subjects if subject.at.start == cue.at.stop]
     said = (q for q in grounding.quantities if q.role == "distance" and q.test and q.target is None)

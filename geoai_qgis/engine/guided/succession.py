@@ -9,6 +9,8 @@ from geoai_qgis.engine.guided.option import Option
 from geoai_qgis.engine.guided.phrases import Phrase
 from geoai_qgis.protocol.plans import Step
 
+_PLACING = (("near",), ("by_location",))
+
 
 def _contradicts(before: Sequence[Step], after: Sequence[Step]) -> bool:
     """Does the new step want a field to equal one value, where the step before wanted another?"""
@@ -33,7 +35,7 @@ def cost_after(option: Option, phrase: Phrase, steps: Sequence[Step], clues: Clu
         return AGAINST
     if last == "measure" and (phrase.cuts or phrase.ops[-1:] in (("summarize",), ("buffer",), ("dissolve",))):
         return AGAINST  # a size is stale once the feature changes, and a total has a phrase of its own
-    if last == "measure" and phrase.ops in (("near",), ("by_location",)) and not clues.cued("column"):
+    if last == "measure" and phrase.ops in _PLACING and not clues.cued("column"):
         return STEP  # a size asked for with a place is more likely a total
     if last == "buffer" and phrase.ops == ("buffer",) and all(q.test for q in clues.grounding.quantities):
         return UNUSUAL  # "within 50 m of a road and 90 m of a well" is one area
@@ -55,6 +57,8 @@ def cost_after(option: Option, phrase: Phrase, steps: Sequence[Step], clues: Clu
     in_turn = any(clues.grounding.scan.plays(at, "then") for at in range(len(clues.grounding.scan.words)))
     if last == "top" and phrase.negative is not None and not in_turn:
         return STEP  # "the 5 deepest wells that are outside" ranks those that are outside
+    if last in ("convex_hull", "bounding_box", "voronoi") and phrase.ops in _PLACING and not in_turn:
+        return UNUSUAL  # "the hull of the wells in the park" is drawn round those in the park
     if last == "top" and phrase.ops == ("top",):
         return UNUSUAL  # "the busiest, top 3" is one ranking
     if last == "top" and phrase.ops[-1:] == ("calculate",):
