@@ -39,7 +39,7 @@ def said(answer, severity):
 
 
 def test_an_unknown_word_is_read_as_the_synonym_that_the_data_uses(small, model_server):
-    answer = small("pig, boar, swine, sow", frames=farms()).ask("hog farms within 500 m of the roads")
+    answer = small("pig, boar, swine, sow", "pigs, hogs", frames=farms()).ask("hog farms within 500 m of the roads")
     assert (answer.status, titles(answer)) == ("ok", ["Alder", "Cedar"])
     assert "“hog” was read as “swine”" in said(answer, "note")
     assert answer.request == "hog farms within 500 m of the roads"
@@ -55,6 +55,18 @@ def test_a_word_stays_in_doubt_if_no_synonym_fits(small, reply):
     assert "“alpaca”" in said(answer, "doubt")
 
 
+@pytest.mark.parametrize("replies", [("swine, sow", "pig, sow"), ("swine, cattle", "boar")])
+def test_a_synonym_is_a_doubt_if_it_is_not_mutual_or_has_a_rival(small, replies):
+    answer = small(*replies, frames=farms()).ask("boar farms within 500 m of the roads")
+    assert (answer.status, titles(answer)) == ("needs_review", ["Alder", "Cedar"])
+    assert "“boar” was read as “swine”" in said(answer, "doubt")
+
+
+def test_a_synonym_is_not_taken_for_a_typo(small):
+    answer = small("catttle, cattl", frames=farms()).ask("citadel farms within 500 m of the roads")
+    assert (answer.status, answer.read_as) == ("needs_review", "")
+
+
 def test_a_clear_request_costs_one_call(small, model_server):
     assert small(frames=farms()).ask("swine farms within 500 m of the roads").status == "ok"
     assert model_server.calls == 1
@@ -62,9 +74,9 @@ def test_a_clear_request_costs_one_call(small, model_server):
 
 def test_a_reworded_answer_is_cached_whole(small, model_server):
     request = "hog farms within 500 m of the roads"
-    small("swine", frames=farms()).ask(request)
+    small("swine", "hog", frames=farms()).ask(request)
     answer = small(frames=farms()).ask(request)
-    assert (answer.cached, model_server.calls, titles(answer)) == (True, 2, ["Alder", "Cedar"])
+    assert (answer.cached, model_server.calls, titles(answer)) == (True, 3, ["Alder", "Cedar"])
     assert "“hog” was read as “swine”" in said(answer, "note")
 
 
@@ -76,7 +88,7 @@ def test_no_synonyms_are_sought_where_values_are_private(small, model_server):
 
 def test_the_question_about_a_word_is_reviewed_too(small):
     host = Watcher()
-    small("swine", frames=farms(), host=host, review_prompt=True).ask("hog farms within 500 m of the roads")
+    small("swine", "hog", frames=farms(), host=host, review_prompt=True).ask("hog farms within 500 m of the roads")
     assert [prompt.text.count("hog") for prompt in host.prompts] == [1, 0]
 
 

@@ -43,8 +43,8 @@ def is_tentative(option: Option, menu: Menu) -> bool:
 
 def _rivals(option: Option, menu: Menu, margin: float) -> list[Option]:
     """The plans that do something else, and fit at most this much worse."""
-    work = _work(option)
-    return [other for other in menu.options if other.cost <= option.cost + margin and _work(other) != work]
+    work = work_of(option)
+    return [other for other in menu.options if other.cost <= option.cost + margin and work_of(other) != work]
 
 
 def _differs_only_in_joining(one: Option, other: Option) -> bool:
@@ -53,7 +53,7 @@ def _differs_only_in_joining(one: Option, other: Option) -> bool:
     return one.phrases != other.phrases and len(one.phrases) == len(other.phrases) and rest[0] == rest[1]
 
 
-def _work(option: Option) -> list[object]:
+def work_of(option: Option) -> list[object]:
     """What a plan does, whatever it calls its results. Two sentences may stand for the same steps."""
     places = {step.name: place for place, step in enumerate(option.steps)}
     points = option.result is not None and option.result.shape.geometry == "point"

@@ -5,7 +5,7 @@ from __future__ import annotations
 from geoai_qgis.engine.form import Ask
 from geoai_qgis.engine.guided.doubts import unmatched
 from geoai_qgis.engine.guided.reading import Reading
-from geoai_qgis.engine.guided.synonyms import with_synonyms
+from geoai_qgis.engine.guided.synonyms import Swap, with_synonyms
 from geoai_qgis.engine.guided.translation import in_english, is_foreign
 from geoai_qgis.protocol.answers import Finding
 from geoai_qgis.protocol.text import tr
@@ -21,12 +21,16 @@ def reworded(reading: Reading, ask: Ask, synonyms: bool = True) -> tuple[str, tu
             message = tr("The request was read in English, as: {english}", english=text)
             reading, findings = english, [Finding("translated", "note", message)]
     if synonyms and reading.grounding.scan.lexicon.language == "en":
-        reading, replaced = with_synonyms(reading, ask)
-        messages = (tr("“{words}” was read as “{other}”.", words=word, other=other) for word, other in replaced.items())
-        findings += (Finding("read_as", "note", message) for message in messages)
+        reading, swaps = with_synonyms(reading, ask)
+        findings += map(_finding, swaps)
     if foreign:  # chatter can be told from a condition only by its place in an English sentence, as someone wrote it
         findings += (unmatched(reading.grounding.scan.words[index].raw) for index in reading.grounding.unknown)
     return reading.request, tuple(findings)
+
+
+def _finding(swap: Swap) -> Finding:
+    message = tr("“{words}” was read as “{other}”.", words=swap.word, other=swap.other)
+    return Finding("read_as", "note", message) if swap.sure else Finding("guessed_word", "doubt", message)
 
 
 def _gaps(reading: Reading) -> int:

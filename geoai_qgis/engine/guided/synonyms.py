@@ -1,19 +1,22 @@
 """Words that match nothing in the data. The model says what else they are called, and the data shows which is meant.
 
 Shown the data's terms, a small model picks one whether or not it fits. Asked for other words with no sight of the data,
-it seldom names one of those terms by chance.
+it seldom names one of those terms by chance. It does name neighbours, such as sheep for goat, so a word is trusted only
+if it is the one thing that fits, and if the model gives the user's word for it in turn.
 """
 
 from __future__ import annotations
 
 import re
+from dataclasses import dataclass
 
 from geoai_qgis.engine.context.templates import render
 from geoai_qgis.engine.form import Ask, Prompt
-from geoai_qgis.engine.ground.words import Word
+from geoai_qgis.engine.ground.words import Word, key_of, stem_of
+from geoai_qgis.engine.guided.doubts import work_of
 from geoai_qgis.engine.guided.reading import Reading
 
-MOST_WORDS = 3  # of one request; each costs a call
+MOST_WORDS = 3  # of one request; each costs a call, or two
 LONGEST_REPLY = 20  # tokens
 #: How much worse the best plan may fit with a word of the data in place, since it has one more thing to use.
 _STRAIN = 0.5
@@ -21,18 +24,34 @@ _STRAIN = 0.5
 _RELIEF = 1.0
 
 
-def with_synonyms(reading: Reading, ask: Ask) -> tuple[Reading, dict[str, str]]:
+@dataclass(frozen=True)
+class Swap:
+    word: str
+    other: str
+    sure: bool
+
+
+def with_synonyms(reading: Reading, ask: Ask) -> tuple[Reading, list[Swap]]:
     """The request with words of the data in place of those that leave it in doubt, and which stands for which."""
     asked: set[str] = set()
-    replaced: dict[str, str] = {}
+    swaps = []
     while len(asked) < MOST_WORDS and (word := _next_word(reading, asked)):
         asked.add(word.key)
-        for other in _synonyms(word.raw, ask):
-            new = reading.of(re.sub(rf"\b{re.escape(word.raw)}\b", other, reading.request))
-            if _is_meant(other, word.start, reading, new):
-                reading, replaced[word.raw] = new, other
-                break
-    return reading, replaced
+        pattern = re.compile(rf"\b{re.escape(word.raw)}\b")
+        tried = ((other, reading.of(pattern.sub(other, reading.request))) for other in _synonyms(word.raw, ask))
+        if meant := [(other, new) for other, new in tried if _is_meant(other, word.start, reading, new)]:
+            other, reading = meant[0]
+            alone = all(_best(new) == _best(reading) for _, new in meant)
+            swaps.append(Swap(word.raw, other, alone and _stem(word.raw) in map(_stem, _synonyms(other, ask))))
+    return reading, swaps
+
+
+def _best(reading: Reading) -> list[object]:
+    return [work_of(option) for option in reading.menu.options[:1]]
+
+
+def _stem(word: str) -> str:
+    return stem_of(key_of(word)).rstrip("e-")
 
 
 def _next_word(reading: Reading, asked: set[str]) -> Word | None:
@@ -55,6 +74,8 @@ def _named(reading: Reading) -> set[str]:
 def _is_meant(other: str, start: int, old: Reading, new: Reading) -> bool:
     grounding = new.grounding
     at = {index for index, word in enumerate(grounding.scan.words) if start <= word.start < start + len(other)}
+    if any(word.key != key_of(word.raw) for word in (grounding.scan.words[index] for index in at)):
+        return False  # the model makes no typos: "baseball" is no slip for "basketball"
     filters = [f for subject in grounding.subjects for f in subject.filters if at <= set(f.at)]
     a_value = any(found.readings[0].score >= 0.9 for found in filters)
     heads = (subject.head for subject in grounding.subjects if subject.head and at <= set(subject.head.at))
