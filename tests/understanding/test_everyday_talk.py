@@ -190,7 +190,15 @@ def test_a_first_sentence_that_may_be_part_of_the_request_is_read(request_):
         ("buffer the wash halls by 5 m", "wash"),
         ("add a column of moods to the hamlets", "column"),
         ("buffer the ivy-covered halls by 5 m", "ivy"),
+        ("buffer the green halls by 5 m", "green"),
+        ("how many listed halls are there", "listed"),
+        ("halls within 5 m of the wide lanes", "wide"),
     ],
 )
 def test_what_a_plan_leaves_out_is_doubted(request_, word):
     assert f"“{word}”" in " ".join(best(request_, layers=MOOR)[1])
+
+
+@pytest.mark.parametrize("request_", ["highlight yellow halls", "make 5 m wide lane buffers", "how wide lanes are"])
+def test_a_style_or_a_measure_picks_no_features(request_):
+    assert not ground(request_, MOOR).unknown

@@ -121,6 +121,17 @@ def _glossed(scan: Scan) -> set[int]:
     return {index - back for index in opening for back in (1, 2)}
 
 
+def _limiting(scan: Scan, subjects: Sequence[Subject]) -> set[int]:
+    """Everyday words that pick some of a layer's features: "green bins", but not "how long roads are" or a style."""
+    styled = scan.has_cue("color", "chart", "highlight")
+    before = (subject.at.start - 1 for subject in subjects if subject.head and not styled)
+    return {
+        index
+        for index in before
+        if scan.plays(index, "limiting") and not scan.plays(index - 1, "question") and index - 1 not in scan.taken
+    }
+
+
 def _read(request: str, profiles: Sequence[Profile], context: Collection[str]) -> Grounding:
     scan = scan_of(request)
     scan = scan_of(request, paraphrased(scan, profiles))
@@ -139,7 +150,8 @@ def _read(request: str, profiles: Sequence[Profile], context: Collection[str]) -
     explained |= {index for index, word in enumerate(scan.words) if scan.lexicon.is_idle_form(word.key)}
     starts = {scan.words[index].start for index in scan.taken}  # the words of one paraphrase share their place
     explained |= {index for index, word in enumerate(scan.words) if word.start in starts}
-    unknown = tuple(index for index in range(len(scan.words)) if scan.is_new(index) and index not in explained)
+    new = {*filter(scan.is_new, range(len(scan.words))), *_limiting(scan, subjects)}
+    unknown = tuple(sorted(new - explained))
     in_data = words_in_values(profiles, [scan.words[index].key for index in unknown])
     return Grounding(
         scan, tuple(subjects), tuple(loose), fields, tuple(cues), tuple(new_names), unknown, in_data, tuple(context)
