@@ -193,12 +193,39 @@ def test_a_first_sentence_that_may_be_part_of_the_request_is_read(request_):
         ("buffer the green halls by 5 m", "green"),
         ("how many listed halls are there", "listed"),
         ("halls within 5 m of the wide lanes", "wide"),
+        ("big hamlets", "big"),
+        ("halls within 5 m of a long lane", "long"),
+        ("buffer the new halls by 5 m", "new"),
+        ("buffer the registered halls by 5 m", "registered"),
+        ("the 3 hamlets with the biggest harvest", "harvest"),
+        ("the 2 lanes with the longest queues", "queues"),
     ],
 )
 def test_what_a_plan_leaves_out_is_doubted(request_, word):
     assert f"“{word}”" in " ".join(best(request_, layers=MOOR)[1])
 
 
-@pytest.mark.parametrize("request_", ["highlight yellow halls", "make 5 m wide lane buffers", "how wide lanes are"])
+@pytest.mark.parametrize(
+    "request_",
+    [
+        "highlight yellow halls",
+        "make 5 m wide lane buffers",
+        "how wide lanes are",
+        "large hamlets over 5 ha",
+        "merge the hamlets into one big hamlet",
+        "make a new halls layer",
+    ],
+)
 def test_a_style_or_a_measure_picks_no_features(request_):
     assert not ground(request_, MOOR).unknown
+
+
+def test_a_size_with_no_number_does_not_turn_a_count_into_an_area():
+    steps, doubts = best("how many large hamlets are there", layers=MOOR)
+    assert steps == "summarize hamlets count"
+    assert "“large”" in " ".join(doubts)
+
+
+def test_a_size_that_a_number_defines_is_counted():
+    steps = "measure hamlets; filter it area_ha > 5; summarize it count"
+    assert best("how many large hamlets over 5 ha are there", layers=MOOR) == (steps, [])

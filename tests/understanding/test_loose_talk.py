@@ -106,6 +106,9 @@ REQUESTS = {
         "Combined depth of wells in the parcels",
         "by_location wells parcels; summarize it DEPTH_FT sum",
     ),
+    "duplicates that are found to be removed": ("find the duplicate wells and lose them", "remove_duplicates wells"),
+    "invalid shapes that are to be mended": ("fix any invalid parcels", "repair parcels"),
+    "another word for a value": ("active wells", "filter wells STATUS = In Use"),
     "the tallest": ("the 3 tallest parcels", "top parcels HT_M 3"),
 }
 
@@ -162,6 +165,10 @@ def test_a_word_decides_an_argument(request_, argument, value):
         ("buffer the empty wells by 5 m", "empty"),
         ("wells in a vacant parcel or within 200 m of a brook", "or within 200 m"),
         ("wells per 1000 hikers in each parcel", "1000"),
+        ("how many active brooks are there", "active"),
+        ("show the duplicate wells", "cannot pick out"),
+        ("how many duplicates are in the wells", "cannot pick out"),
+        ("which parcels have invalid geometry", "cannot pick out"),
     ],
 )
 def test_what_a_plan_leaves_out_is_doubted(request_, words):

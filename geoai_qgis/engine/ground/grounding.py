@@ -121,15 +121,38 @@ def _glossed(scan: Scan) -> set[int]:
     return {index - back for index in opening for back in (1, 2)}
 
 
-def _limiting(scan: Scan, subjects: Sequence[Subject]) -> set[int]:
-    """Everyday words that pick some of a layer's features: "green bins", but not "how long roads are" or a style."""
-    styled = scan.has_cue("color", "chart", "highlight")
-    before = (subject.at.start - 1 for subject in subjects if subject.head and not styled)
+def _adjectives(scan: Scan, subjects: Sequence[Subject], cues: Sequence[Cue]) -> dict[int, Subject]:
+    """Everyday words that describe a layer's features: "green bins", but not "how long roads are" or a style."""
+    if scan.has_cue("color", "chart", "highlight"):
+        return {}
+    phrased = {index for cue in cues if cue.firm or len(cue.at) > 1 for index in cue.at}
+    before = {subject.at.start - 1: subject for subject in subjects if subject.head}
     return {
-        index
-        for index in before
-        if scan.plays(index, "limiting") and not scan.plays(index - 1, "question") and index - 1 not in scan.taken
+        index: subject
+        for index, subject in before.items()
+        if scan.plays(index, "limiting")
+        and not scan.plays(index - 1, "question")
+        and index not in phrased
+        and scan.free(range(index - 1, index + 1))
     }
+
+
+def _limits(scan: Scan, adjective: int, subject: Subject) -> bool:
+    """Not if it is about something to be made ("a new parks layer"), or a number defines it ("big parks over 5 ha")."""
+    made = scan.plays(adjective, "creates") and scan.plays(adjective - 2, "creates")
+    tests = {found.readings[0].condition.test for found in subject.filters}
+    numbered = bool(subject.sizes or tests & {"<", "<=", ">", ">=", "between"})
+    return not (made or (numbered and scan.plays(adjective, "graded")))
+
+
+def _stranded(scan: Scan) -> set[int]:
+    """The ends of phrases that were put in another layer's words, as "active" by "in use", and then matched nothing."""
+    found = set()
+    for index, word in enumerate(scan.words):
+        at = range(index, index + scan.lexicon.paraphrases.starting(scan.words, index)[0])
+        if len(at) > 1 and scan.free(at) and scan.words[at.stop - 1].start == word.start:
+            found.add(at.stop - 1)
+    return found
 
 
 def _read(request: str, profiles: Sequence[Profile], context: Collection[str]) -> Grounding:
@@ -145,13 +168,16 @@ def _read(request: str, profiles: Sequence[Profile], context: Collection[str]) -
     subjects, loose = assemble(
         scan, [mention for mention in mentions if mention not in fields], cues, context, profiles
     )
+    adjectives = _adjectives(scan, subjects, cues)
+    cues = [cue for cue in cues if cue.at.start not in adjectives]  # "large parks" asks for no measure
     in_cues = {index for cue in cues for index in cue.at}
     explained = in_cues | _glossed(scan) | {index for index in range(len(scan.words)) if is_whole_area(scan, index)}
     explained |= {index for index, word in enumerate(scan.words) if scan.lexicon.is_idle_form(word.key)}
     starts = {scan.words[index].start for index in scan.taken}  # the words of one paraphrase share their place
     explained |= {index for index, word in enumerate(scan.words) if word.start in starts}
-    new = {*filter(scan.is_new, range(len(scan.words))), *_limiting(scan, subjects)}
-    unknown = tuple(sorted(new - explained))
+    new = set(filter(scan.is_new, range(len(scan.words))))
+    limiting = {index for index, subject in adjectives.items() if _limits(scan, index, subject)}
+    unknown = tuple(sorted((new - explained) | limiting | _stranded(scan)))
     in_data = words_in_values(profiles, [scan.words[index].key for index in unknown])
     return Grounding(
         scan, tuple(subjects), tuple(loose), fields, tuple(cues), tuple(new_names), unknown, in_data, tuple(context)

@@ -18,6 +18,13 @@ POOR_FIT = 1.5
 _TIE, _NEARLY = 0.3, 0.5
 _PER = re.compile(r"\b(?:for each|in each|of each|for every|per) (?!day|week|month|year|hour|night)[a-z]+")
 _ADDING = ("add", "calculate", "compute", "calc")
+_FAULTS_SOUGHT = re.compile(
+    r"\b(?:show|find|list|select|highlight|identify|which|what|any|how many|count)\b.*\b(?:invalid|duplicated?|dupe)\b"
+)
+_CLEANING = re.compile(
+    r"\b(?:repair|fix|clean|tid|mend|patch|correct|remov|drop|delet|discard|dedup|ignor|exclu|keep|skip"
+    r"|(?:valid|rid|lose|out|no|not|without|minus|them)\b)"
+)
 _SELECTING = frozenset(["copy", "filter", "near", "by_location"])
 #: On model-written suites, a plan that fitted this loosely and had a rival this close, or left a word unexplained,
 #: was wrong about half the time. So was one with a step that no word asks for.
@@ -25,7 +32,7 @@ _LOOSE_FIT, _CLOSE = 0.7, 0.25
 
 
 def doubts(option: Option, menu: Menu) -> tuple[Finding, ...]:
-    found = [*_left_out(option, menu.clues), *_guesses(option, menu)]
+    found = [*_left_out(option, menu.clues), *_faults_sought(menu.clues), *_guesses(option, menu)]
     rivals = [o for o in _rivals(option, menu, _TIE) if not _differs_only_in_joining(o, option)]
     open_choice = bool(option.uncued)
     stray = any(index not in option.used for index in menu.clues.grounding.unknown)
@@ -120,6 +127,17 @@ def _no_choice(option: Option, clues: Clues) -> Iterator[str]:
             yield scan.text(range(before, place.at.stop))
 
 
+def _faults_sought(clues: Clues) -> Iterator[Finding]:
+    """ "Show the duplicate wells" asks for the very features that cleaning takes away. No operation picks them."""
+    scan = clues.grounding.scan
+    said = " ".join(word.key for index, word in enumerate(scan.words) if index not in scan.taken)  # not a value
+    if _FAULTS_SOUGHT.search(said) and not _CLEANING.search(said):
+        message = tr(
+            "The built-in operations can repair geometries and remove duplicates, but cannot pick out those features."
+        )
+        yield Finding("unused_words", "doubt", message)
+
+
 def _may_matter(index: int, clues: Clues) -> bool:
     """Does an unknown word stand where a filter, a layer, a unit or an operation would? Elsewhere it is chatter."""
     scan, subjects = clues.grounding.scan, clues.grounding.subjects
@@ -129,7 +147,10 @@ def _may_matter(index: int, clues: Clues) -> bool:
     groups = bool(clues.cued("dissolve")) and any(scan.plays(index - back, "into") for back in (1, 2, 3))
     # In "no wait, granite", nothing else can be what the request is about.
     all_there_is = not (subjects or clues.fields or clues.grounding.quantities or any(cue.firm for cue in clues.cues))
-    return _describes(index, clues) or _names(index, clues) or counts or commands or groups or all_there_is
+    ranks = any(
+        cue.at.stop == index and {"max", "min"} & set(cue.intents) for cue in clues.cued("size")
+    )  # "biggest haul"
+    return any((_describes(index, clues), _names(index, clues), counts, commands, groups, ranks, all_there_is))
 
 
 def _describes(index: int, clues: Clues) -> bool:
