@@ -17,7 +17,15 @@ from geoai_qgis.operations.reshaping import (
     reproject,
     simplify,
 )
-from geoai_qgis.operations.selecting import by_location, copy, filter, remove_duplicates, top
+from geoai_qgis.operations.selecting import (
+    by_location,
+    by_validity,
+    copy,
+    filter,
+    find_duplicates,
+    remove_duplicates,
+    top,
+)
 from geoai_qgis.operations.standalone import source_of
 from geoai_qgis.operations.statistics import describe, group, summarize
 from geoai_qgis.operations.tessellation import grid, voronoi
@@ -25,9 +33,9 @@ from geoai_qgis.operations.units import metres
 from geoai_qgis.operations.zones import area_weighted_sum, count_in, summarize_in
 
 __all__ = [
-    "area_weighted_sum", "bar_chart", "bounding_box", "buffer", "by_location", "calculate", "centroids", "clip",
-    "convex_hull", "copy", "count_in", "describe", "dissolve", "drop_fields", "erase", "explode", "export", "filter",
-    "grid", "group", "histogram", "intersect", "join", "measure", "merge", "metres", "near", "nearest", "points",
-    "remove_duplicates", "rename_field", "repair", "reproject", "rings", "simplify", "source_of", "spatial_join",
-    "step", "summarize", "summarize_in", "symmetric_difference", "top", "union", "voronoi",
+    "area_weighted_sum", "bar_chart", "bounding_box", "buffer", "by_location", "by_validity", "calculate", "centroids",
+    "clip", "convex_hull", "copy", "count_in", "describe", "dissolve", "drop_fields", "erase", "explode", "export",
+    "filter", "find_duplicates", "grid", "group", "histogram", "intersect", "join", "measure", "merge", "metres",
+    "near", "nearest", "points", "remove_duplicates", "rename_field", "repair", "reproject", "rings", "simplify",
+    "source_of", "spatial_join", "step", "summarize", "summarize_in", "symmetric_difference", "top", "union", "voronoi",
 ]  # fmt: skip

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Literal
 
 import geopandas as gpd
 import numpy as np
@@ -25,6 +25,7 @@ from geoai_qgis.operations.pairs import SLIVER, marked, meeting, shares
 from geoai_qgis.operations.planes import comparable
 from geoai_qgis.operations.registry import operation
 from geoai_qgis.operations.shapes import unchanged
+from geoai_qgis.operations.threads import threaded
 from geoai_qgis.protocol.text import mark, tr, trn
 
 
@@ -121,15 +122,43 @@ def top(layer: pd.DataFrame, field: str, order: str = "largest", count: int | No
     gives=unchanged,
 )  # fmt: skip
 def remove_duplicates(layer: pd.DataFrame, fields: Sequence[str] | None = None) -> pd.DataFrame:
+    return layer[~_repeated(layer, fields, "first")]
+
+
+@operation(
+    ROWS, Parameter("fields", "fields", False),
+    summary="Keep every row that has the same geometry as another, or the same values in fields.",
+    says=mark("Keep the duplicates among {layer}[ by {fields}]"),
+    example="Which address points are in there twice?",
+    gives=unchanged,
+)  # fmt: skip
+def find_duplicates(layer: pd.DataFrame, fields: Sequence[str] | None = None) -> pd.DataFrame:
+    repeated = _repeated(layer, fields, False)
+    if repeated.any():
+        note("rule", tr("The first of each set of duplicates is included."))
+    return layer[repeated]
+
+
+def _repeated(layer: pd.DataFrame, fields: Sequence[str] | None, spare: Literal["first", False]) -> np.ndarray:
     if fields or not has_geometry(layer):
         keys = pd.concat([column(layer, field) for field in fields], axis=1) if fields else attributes(layer)
         keys = keys.astype({name: "string" for name, kind in keys.dtypes.items() if pd.api.types.is_object_dtype(kind)})
-        repeated = keys.duplicated() & ~np.all([blanks(values) for _, values in keys.items()], axis=0)
-    else:
-        shapes = stored_geometries(layer)
-        repeated = pd.Series(shapely.to_wkb(shapely.normalize(shapes))).duplicated() & present(shapes)
-        note("rule", tr("Features count as duplicates when they have the same geometry, whatever their fields hold."))
-    return layer[~repeated.to_numpy()]
+        return keys.duplicated(keep=spare).to_numpy() & ~np.all([blanks(values) for _, values in keys.items()], axis=0)
+    shapes = stored_geometries(layer)
+    note("rule", tr("Features count as duplicates when they have the same geometry, whatever their fields hold."))
+    return pd.Series(shapely.to_wkb(shapely.normalize(shapes))).duplicated(keep=spare).to_numpy() & present(shapes)
+
+
+@operation(
+    LAYER, choice("keep", "invalid", "valid"),
+    summary="Keep the features whose geometry is invalid, or valid. Those with no geometry are neither.",
+    says=mark("Keep {layer} whose geometry is {keep}"),
+    example="Which parcels have self-intersections?",
+    gives=unchanged,
+)  # fmt: skip
+def by_validity(layer: gpd.GeoDataFrame, keep: str = "invalid") -> gpd.GeoDataFrame:
+    shapes = stored_geometries(layer)
+    return layer[present(shapes) & (threaded(shapely.is_valid, shapes) == (keep == "valid"))]
 
 
 @operation(

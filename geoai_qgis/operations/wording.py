@@ -18,7 +18,7 @@ WORDS = {
     "smallest": mark("smallest"), "square": mark("square"), "hexagon": mark("hexagon"),
     "centre": mark("by their middle"), "overlap": mark("by any overlap"),
     "one": mark("the best match"), "every": mark("every match"),
-    "each": mark("around each"), "all": mark("around all"),
+    "each": mark("around each"), "all": mark("around all"), "invalid": mark("invalid"), "valid": mark("valid"),
 }  # fmt: skip
 TESTS = {
     "between": mark("is between"), "in": mark("is one of"), "not in": mark("is none of"),

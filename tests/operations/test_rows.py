@@ -3,6 +3,7 @@
 import datetime as dt
 import warnings
 
+import geopandas as gpd
 import pandas as pd
 import pytest
 
@@ -52,6 +53,15 @@ def test_dates_in_text_are_dates_however_many_blanks_come_first():
 def test_rows_with_a_blank_key_are_no_duplicates():
     table = pd.DataFrame({"k": ["", "", None, None, "<Null>", "<Null>", "a", "a"]})
     assert ops.remove_duplicates(table, ["k"]).index.tolist() == [0, 1, 2, 3, 4, 5, 6]
+    assert ops.find_duplicates(table, ["k"]).index.tolist() == [6, 7]
+
+
+def test_a_feature_with_no_geometry_is_neither_valid_nor_invalid_nor_a_duplicate():
+    shapes = ["POLYGON ((0 0, 9 9, 9 0, 0 9, 0 0))", "POLYGON ((0 0, 9 0, 9 9, 0 0))", None, None]
+    layer = gpd.GeoDataFrame(geometry=gpd.GeoSeries.from_wkt(shapes), crs=32633)
+    assert ops.by_validity(layer).index.tolist() == [0]
+    assert ops.by_validity(layer, "valid").index.tolist() == [1]
+    assert ops.find_duplicates(layer).empty
 
 
 @pytest.mark.parametrize(

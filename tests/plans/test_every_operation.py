@@ -56,6 +56,8 @@ STEPS = [
     step("explode", "paths"),
     step("repair", "blocks"),
     step("remove_duplicates", "trees"),
+    step("find_duplicates", "trees", fields=["species"]),
+    step("by_validity", "blocks", keep="valid"),
     step("copy", "survey"),
     step("describe", "trees"),
 ]

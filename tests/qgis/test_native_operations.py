@@ -121,6 +121,11 @@ CASES = {
     "duplicates": case("remove_duplicates", "twice", {}, "native:deleteduplicategeometries"),
     "duplicate_values": case("remove_duplicates", "points", {"fields": ["kind"]}, "native:removeduplicatesbyattribute",
         ID, FIELDS=["kind"]),
+    "all_duplicates": case("find_duplicates", "records", {"fields": ["seen"]}, "native:extractbyexpression", ID,
+        EXPRESSION="seen is not null and count(id, group_by:=seen) > 1"),
+    "invalid": case("by_validity", "knots", {}, "native:extractbyexpression", ID, EXPRESSION="not is_valid($geometry)"),
+    "valid": case("by_validity", "knots", {"keep": "valid"}, "native:extractbyexpression", ID,
+        EXPRESSION="is_valid($geometry)"),
     "reproject": case("reproject", "blobs", {"crs": "EPSG:3857"}, "native:reprojectlayer", ID, TARGET_CRS="EPSG:3857"),
     "points": case("points", "zones", {"x": "size", "y": "id", "crs": "EPSG:32633"},
         "native:createpointslayerfromtable", ID, XFIELD="size", YFIELD="id", TARGET_CRS="EPSG:32633"),
@@ -175,6 +180,7 @@ def generated(chance):
         "corner": [f"POLYGON {square(0, 0, 400)}"],
         "island": [f"MULTIPOLYGON ({square(-90, -90, 330)}, {square(750, 750, 400)})"],
         "bow": [f"POLYGON (({path([(0, 0), (9, 9), (9, 0), (0, 9), (0, 0)])}))"],
+        "knots": [f"POLYGON {square(0, 0, 9)}", f"POLYGON (({path([(0, 0), (9, 20), (9, 0), (0, 9), (0, 0)])}))"],
     }
 
 

@@ -12,6 +12,7 @@ from geoai_qgis.engine.ground import Grounding
 from geoai_qgis.engine.ground.mentions import Cue, FieldMention, Subject
 from geoai_qgis.engine.ground.words import name_keys
 from geoai_qgis.engine.guided.intents import counted, intents_of
+from geoai_qgis.engine.guided.senses import denial_of
 from geoai_qgis.engine.guided.turns import turn_of_each_word
 from geoai_qgis.operations.definition import Operation
 
@@ -26,7 +27,7 @@ AGAINST = 2.0  # the wording says otherwise
 #: Hints so common that leaving them unused says nothing.
 _WEIGHTLESS = frozenset([
     "back", "instead", "all", "replaced", "widen", "afresh", "join", "contain", "column", "each", "outside", "inside",
-    "far", "few", "straight", "inward", "copy", "export",
+    "far", "few", "straight", "inward", "copy", "export", "clean",
 ])  # fmt: skip
 
 
@@ -183,6 +184,8 @@ def _loose_negations(grounding: Grounding) -> Iterator[int]:
     outside -= {index for cue in grounding.cues if "erase" in cue.intents for index in cue.at}  # "cut out of them"
     bound = scan.taken | {index for cue in grounding.cues if cue.firm or len(cue.at) > 1 for index in cue.at} - outside
     bound |= {index for subject in grounding.subjects for index in subject.at}
+    faults = (cue for cue in grounding.cues if {"duplicates", "invalid"} & set(cue.intents))
+    bound |= {at for cue in faults if (at := denial_of(cue, scan)) is not None}
     holders = [s.at.start for s in grounding.subjects if s.negated and (s.filters or not s.again)]
     holders += [quantity.at.start for quantity in grounding.quantities]
     for index in range(1, len(scan.words)):

@@ -18,13 +18,6 @@ POOR_FIT = 1.5
 _TIE, _NEARLY = 0.3, 0.5
 _PER = re.compile(r"\b(?:for each|in each|of each|for every|per) (?!day|week|month|year|hour|night)[a-z]+")
 _ADDING = ("add", "calculate", "compute", "calc")
-_FAULTS_SOUGHT = re.compile(
-    r"\b(?:show|find|list|select|highlight|identify|which|what|any|how many|count)\b.*\b(?:invalid|duplicated?|dupe)\b"
-)
-_CLEANING = re.compile(
-    r"\b(?:repair|fix|clean|tid|mend|patch|correct|remov|drop|delet|discard|dedup|ignor|exclu|keep|skip"
-    r"|(?:valid|rid|lose|out|no|not|without|minus|them)\b)"
-)
 _SELECTING = frozenset(["copy", "filter", "near", "by_location"])
 #: On model-written suites, a plan that fitted this loosely and had a rival this close, or left a word unexplained,
 #: was wrong about half the time. So was one with a step that no word asks for.
@@ -32,7 +25,7 @@ _LOOSE_FIT, _CLOSE = 0.7, 0.25
 
 
 def doubts(option: Option, menu: Menu) -> tuple[Finding, ...]:
-    found = [*_left_out(option, menu.clues), *_faults_sought(menu.clues), *_guesses(option, menu)]
+    found = [*_left_out(option, menu.clues), *_guesses(option, menu)]
     rivals = [o for o in _rivals(option, menu, _TIE) if not _differs_only_in_joining(o, option)]
     open_choice = bool(option.uncued)
     stray = any(index not in option.used for index in menu.clues.grounding.unknown)
@@ -125,17 +118,6 @@ def _no_choice(option: Option, clues: Clues) -> Iterator[str]:
             subject.at.stop in (before, before - 1) for subject in clues.grounding.subjects
         ):
             yield scan.text(range(before, place.at.stop))
-
-
-def _faults_sought(clues: Clues) -> Iterator[Finding]:
-    """ "Show the duplicate wells" asks for the very features that cleaning takes away. No operation picks them."""
-    scan = clues.grounding.scan
-    said = " ".join(word.key for index, word in enumerate(scan.words) if index not in scan.taken)  # not a value
-    if _FAULTS_SOUGHT.search(said) and not _CLEANING.search(said):
-        message = tr(
-            "The built-in operations can repair geometries and remove duplicates, but cannot pick out those features."
-        )
-        yield Finding("unused_words", "doubt", message)
 
 
 def _may_matter(index: int, clues: Clues) -> bool:

@@ -6,7 +6,7 @@ import re
 from dataclasses import replace
 
 from geoai_qgis.engine.ground import Grounding
-from geoai_qgis.engine.ground.mentions import Cue
+from geoai_qgis.engine.ground.mentions import Cue, Scan
 from geoai_qgis.engine.ground.runs import SMALL
 
 _PASSIVE = re.compile("covered|crossed|touched|hit|affected|served|flooded|burn(t|ed)|occupied|overlapped|intersected")
@@ -17,7 +17,7 @@ def in_context(cue: Cue, grounding: Grounding) -> Cue:
     """The first rule that applies decides."""
     rules = (
         _ground, _count, _parts, _drop, _rest, _field_name, _strip, _first, _each, _shade, _buffer, _tag, _single,
-        _lengths, _worst, _join, _collapse, _merge, _combined, _nearest, _overlay, _follow_up,
+        _lengths, _worst, _join, _collapse, _merge, _combined, _nearest, _overlay, _follow_up, _faults,
     )  # fmt: skip
     return next(filter(None, (rule(cue, grounding) for rule in rules)), cue)
 
@@ -235,3 +235,27 @@ def _overlay(cue: Cue, grounding: Grounding) -> Cue | None:
         return replace(cue, intents=(), firm=False)  # "with the lakes as the overlay"
     order = cue.at.start == 0 or grounding.scan.plays(cue.at.start - 1, "break", "comma")
     return replace(cue, intents=("intersect",)) if "intersect" in cue.intents and order else None
+
+
+def _faults(cue: Cue, grounding: Grounding) -> Cue | None:
+    """Duplicates and invalid shapes are picked out, unless the request says to mend them or to do without them."""
+    if {"duplicates", "invalid"}.isdisjoint(cue.intents):
+        return None
+    scan, start = grounding.scan, cue.at.start
+    if (
+        "copy" in cue.intents
+        and scan.words[start].raw.lower() == "duplicate"
+        and scan.plays(start + 1, "the", "pronoun")
+    ):
+        return replace(cue, intents=("copy",))
+    mended = grounding.cue("repair", "clean")
+    unwanted = grounding.cue("discard", "drop", "dedupe") or denial_of(cue, scan) is not None
+    if "duplicates" in cue.intents:
+        return replace(cue, intents=("dedupe" if mended or unwanted else "duplicates",), firm=True)
+    return replace(cue, intents=("repair" if mended else "valid" if unwanted else "invalid",))
+
+
+def denial_of(fault: Cue, scan: Scan) -> int | None:
+    """Where the "without" of "without duplicates" stands."""
+    before = fault.at.start - 1 - scan.plays(fault.at.start - 1, "the", "one")
+    return before if scan.plays(before, "no", "not") else None

@@ -24,7 +24,7 @@ _LOOKING = ("by_location", "near", "clip", "erase", "count_in", "summarize_in", 
 #: What these give does not depend on which other fields `layer` has.
 _PASSING = (
     "filter", "top", "copy", "by_location", "near", "clip", "erase", "buffer", "centroids", "simplify", "explode",
-    "repair", "reproject", "measure", "calculate", "voronoi", "convex_hull", "bounding_box", "points",
+    "repair", "reproject", "measure", "calculate", "voronoi", "convex_hull", "bounding_box", "points", "by_validity",
 )  # fmt: skip
 
 
