@@ -21,7 +21,7 @@ _CUT = re.compile(
 )
 _COURTESIES = re.compile(
     r"""(?ix)
-      ^(?:dear|hi|hello|hey|good\ (?:morning|afternoon|evening)|morning)\b(?:\ \w+)?(?=\ ?[,!—–])
+      ^(?:dear|hi|hiya|howdy|hello|hey|(?:good\ )?(?:morning|afternoon|evening))\b(?:\ \w+)?(?=\ ?[,!—–])
     | (?<=[.?!]\ )(?:(?:kind|best|warm)\ )?(?:regards|wishes|cheers|(?:many\ )?thanks|thank\ you)
       (?:\ (?:in\ advance|so\ much|very\ much|a\ lot|again))?(?:,\ \w+)?[.!]?$
     | \bif\ (?:it(?:\ is|['’]s)\ not\ too\ much\ trouble|you\ (?:don['’]t|wouldn['’]t|do\ not)\ mind
@@ -29,6 +29,9 @@ _COURTESIES = re.compile(
     | \bwhen\ you\ (?:have|get)\ a\ (?:moment|minute|sec(?:ond)?|chance)
     | \b(?:no\ (?:rush|hurry)|I\ (?:don['’]t|do\ not)\ suppose)\b
     """
+)
+_HESITATIONS = re.compile(
+    r"(?i)(?:, (?:uh+|um+|erm?|oh|like|(?:you |y['’])know|I guess|I dunno|let['’]?s say))+,|\b(?:uh+|um+|erm)\b,?"
 )
 _MARK = re.compile(r"(?i)(?:^|(?<=[.;,:] )|(?<=then ))(?:step (\d)\b[:.,]?|\(?([a-f1-9])\)|(\d)\.(?= [a-z]))")
 #: They say what a plan does anyway.
@@ -78,7 +81,7 @@ def blanked(request: str, span: tuple[int, int]) -> str:
 def without_remarks(request: str) -> str:
     request = _CUT.sub(lambda cut: "parts".ljust(len(cut[0])), request)
     request = _without_numbering(request)
-    for remarks in (_BLANKS, _COURTESIES, _DEFAULTS):
+    for remarks in (_BLANKS, _COURTESIES, _HESITATIONS, _DEFAULTS):
         request = remarks.sub(lambda remark: " " * len(remark[0]), request)
     return request
 

@@ -5,12 +5,11 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from geoai_qgis.engine.ground.asides import occasions, reasons
+from geoai_qgis.engine.ground.remarks import Span, remarks_in
 from geoai_qgis.engine.ground.values import is_marked
 
 if TYPE_CHECKING:
     from geoai_qgis.engine.ground.grounding import Grounding
-
-Span = tuple[int, int]
 
 
 def background_of(request: str, grounding: Grounding) -> list[Span]:
@@ -20,7 +19,10 @@ def background_of(request: str, grounding: Grounding) -> list[Span]:
         apart = all(span[1] <= start or stop <= span[0] for start, stop in spans)
         if inside and apart and not _asks_something(grounding, inside) and _is_occasion(grounding, inside):
             spans.append(span)
-    return spans
+    for span in remarks_in(grounding):
+        if not any(start <= span[0] + 1 and span[1] <= stop for start, stop in spans):
+            spans = [other for other in spans if other[0] < span[0] - 2 or other[1] > span[1]] + [span]
+    return sorted(spans)
 
 
 def _words_in(grounding: Grounding, span: Span) -> set[int]:

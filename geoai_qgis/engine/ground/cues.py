@@ -32,6 +32,8 @@ def _is_no_order(scan: Scan, at: range, intents: tuple[str, ...]) -> bool:
         return scan.plays(at.stop, "the", "one", "pronoun", "of", "creates") or (
             said[0] == "all" and following.isalnum()
         )
+    if said == ["count"] and scan.words[at.start].raw.lower() == "counts":
+        return following in ("too", "as")  # "touching counts too"
     if intents == ("describe",):
         return following in ("map", "figure", "sheet", "slide")  # "an overview map"
     if intents in (("label",), ("color",)):

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import calendar
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from geoai_qgis.engine.ground.comparisons import comparison, fields_near, in_range, in_years, is_date, is_numeric
 from geoai_qgis.engine.ground.mentions import FieldMention, Filter, Quantity, Reading, Scan
@@ -21,6 +22,10 @@ _PERIOD = re.compile(
     r"(?:(?P<later_day>\d\d?)(?:st|nd|rd|th)?,?\s+)?(?P<year>\d{4}))\b",
     re.IGNORECASE,
 )
+_MONTH = rf"(?:(\d\d?)(?:st|nd|rd|th)?\s+)?({'|'.join(_MONTHS)})\b\.?(?:\s+(\d\d?)(?:st|nd|rd|th)?\b)?"
+_RANGE = re.compile(
+    rf"(?i)\b(?:(?:between|from)\s+)?{_MONTH}(?:,?\s+(\d{{4}}))?\s+(?:and|to|through|thru|until)\s+{_MONTH},?\s+(\d{{4}})\b"
+)
 _EDGES = {"before": "<", "prior to": "<", "after": ">", "since": ">=", "until": "<="}
 #: Dates of the record, not of the thing.
 _BOOKKEEPING = {"edit", "edited", "modified", "updated", "update", "created", "create"}
@@ -35,8 +40,8 @@ def find_periods(scan: Scan, profiles: Sequence[Profile], fields: Sequence[Field
     dates = [(profile.name, field.name) for profile in profiles for field in profile.fields if is_date(field)]
     dates.sort(key=lambda field: is_bookkeeping(field[1]))
     found = []
-    for match in _PERIOD.finditer(scan.request):
-        covered = [i for i, word in enumerate(scan.words) if match.start() <= word.start < match.end()]
+    for (start, stop), test, value in _periods(scan):
+        covered = [i for i, word in enumerate(scan.words) if start <= word.start < stop]
         if not covered:
             continue  # it stands in a remark
         at, candidates = range(covered[0], covered[-1] + 1), dates
@@ -44,15 +49,31 @@ def find_periods(scan: Scan, profiles: Sequence[Profile], fields: Sequence[Field
             if named := [field for field in mention.fields if field in dates]:
                 at, candidates = range(min(at.start, mention.at.start), max(at.stop, mention.at.stop)), named
                 break
+        if candidates:
+            readings = tuple(Reading(layer, Condition(name, test, value)) for layer, name in candidates)  # type: ignore[arg-type]
+            found.append(Filter(at, scan.text(at), readings))
+    return found
+
+
+def _periods(scan: Scan) -> Iterator[tuple[tuple[int, int], str, str | list[str]]]:
+    """Where each stands, with its test and its value."""
+    for match in _RANGE.finditer(scan.request):
+        if " and " not in match[0].lower() or match[0].lower().startswith("between"):
+            yield match.span(), "between", _days(match)
+    for match in _PERIOD.finditer(scan.request):
         period = f"{match['year']}-{_MONTHS[match['month'].lower()]:02}" if match["month"] else match["period"].lower()
         period += f"-{int(day):02}" if (day := match["day"] or match["later_day"]) else ""
         for word in period.split()[1:2]:
             period = period.replace(word, next(iter(scan.lexicon.numbers.of(word)), word))
-        test = _EDGES.get((match["edge"] or "").lower(), "during")
-        if candidates:
-            readings = tuple(Reading(layer, Condition(name, test, period)) for layer, name in candidates)  # type: ignore[arg-type]
-            found.append(Filter(at, scan.text(at), readings))
-    return found
+        yield match.span(), _EDGES.get((match["edge"] or "").lower(), "during"), period
+
+
+def _days(match: re.Match[str]) -> list[str]:
+    """The first and last day of "March 1 to August 2023". "November to February 2023" begins in the year before."""
+    first, last, year = _MONTHS[match[2].lower()], _MONTHS[match[6].lower()], int(match[8])
+    start = (int(match[4] or year - (first > last)), first, int(match[1] or match[3] or 1))
+    end = (year, last, int(match[5] or match[7] or calendar.monthrange(max(year, 1), last)[1]))
+    return [f"{year:04}-{month:02}-{day:02}" for year, month, day in (start, end)]
 
 
 def _tells_when(field: FieldProfile, scan: Scan) -> bool:

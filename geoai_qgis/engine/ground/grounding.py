@@ -145,16 +145,6 @@ def _limits(scan: Scan, adjective: int, subject: Subject) -> bool:
     return not (made or (numbered and scan.plays(adjective, "graded")))
 
 
-def _stranded(scan: Scan) -> set[int]:
-    """The ends of phrases that were put in another layer's words, as "active" by "in use", and then matched nothing."""
-    found = set()
-    for index, word in enumerate(scan.words):
-        at = range(index, index + scan.lexicon.paraphrases.starting(scan.words, index)[0])
-        if len(at) > 1 and scan.free(at) and scan.words[at.stop - 1].start == word.start:
-            found.add(at.stop - 1)
-    return found
-
-
 def _read(request: str, profiles: Sequence[Profile], context: Collection[str]) -> Grounding:
     scan = scan_of(request)
     scan = scan_of(request, paraphrased(scan, profiles))
@@ -177,7 +167,7 @@ def _read(request: str, profiles: Sequence[Profile], context: Collection[str]) -
     explained |= {index for index, word in enumerate(scan.words) if word.start in starts}
     new = set(filter(scan.is_new, range(len(scan.words))))
     limiting = {index for index, subject in adjectives.items() if _limits(scan, index, subject)}
-    unknown = tuple(sorted((new - explained) | limiting | _stranded(scan)))
+    unknown = tuple(sorted((new - explained) | limiting))
     in_data = words_in_values(profiles, [scan.words[index].key for index in unknown])
     return Grounding(
         scan, tuple(subjects), tuple(loose), fields, tuple(cues), tuple(new_names), unknown, in_data, tuple(context)

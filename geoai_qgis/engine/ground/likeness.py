@@ -24,7 +24,8 @@ def abbreviates(short: str, word: str) -> bool:
     """Could it be the word cut short, or some of its letters? This is true of too much to count by itself."""
     if not 2 <= len(short) < len(word) or short[0] != word[0]:
         return False
-    consonants = not set(short[1:]) & set("aeiou") and bool(re.match(".*".join(map(re.escape, short)), word))
+    consonants = not set(short[1:].removesuffix("e" * (len(short) > 2))) & set("aeiou")
+    consonants = consonants and bool(re.match(".*".join(map(re.escape, short)), word))
     return consonants or (len(short) >= 3 and word.startswith(short.removesuffix("e")))
 
 
@@ -49,4 +50,8 @@ def likeness(word: str, part: str, lexicon: Lexicon) -> float:
     shortened = len(part) >= 3 and word.startswith(part) and not a_word
     clash = len(word) == 3 and lexicon.things.of(word) and lexicon.things.of(part)  # a bus is no bushfire
     compound = (len(word) >= 3 and part.startswith(word) and not clash) or (len(word) >= 4 and part.endswith(word))
-    return PART if shortened or compound or contracts(part, word) else 0.0
+    headless = len(word) - 2 > len(part) >= 5 and word[0] == part[0] and word.endswith(part[1:])  # HHOLD
+    if shortened or compound or (headless and not a_word) or contracts(part, word):
+        return PART
+    synonyms = (text for kind in lexicon.things.of(word) for text in lexicon.things.listed[kind])
+    return SYNONYM if len(part) > 4 and not a_word and any(contracts(part, text) for text in synonyms) else 0.0

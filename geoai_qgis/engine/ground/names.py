@@ -23,6 +23,7 @@ _SIGNS = {
     ("pipe", "line"): ("diameter", "diam", "dia"),
     ("road", "line"): ("aadt", "maxspeed", "oneway", "lane"),
     ("parcel", "polygon"): ("apn", "pin", "roll", "folio"),
+    ("census", "none"): ("pop", "population"),
 }
 
 

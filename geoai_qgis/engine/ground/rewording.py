@@ -6,11 +6,13 @@ import difflib
 import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
+from functools import cache
+from itertools import pairwise
 
 from geoai_qgis.engine.ground.flags import yes_value
 from geoai_qgis.engine.ground.idioms import in_place_of, in_plain_words
 from geoai_qgis.engine.ground.lexicon import Lexicon
-from geoai_qgis.engine.ground.likeness import INFLECTED, likeness
+from geoai_qgis.engine.ground.likeness import INFLECTED, PART, likeness
 from geoai_qgis.engine.ground.mentions import Scan
 from geoai_qgis.engine.ground.runs import SMALL
 from geoai_qgis.engine.ground.value_index import category_phrases
@@ -30,12 +32,16 @@ def paraphrased(scan: Scan, profiles: Sequence[Profile]) -> tuple[Word, ...]:
     words, table = in_plain_words(replace(scan, words=_spelled_apart(scan, profiles))), scan.lexicon.paraphrases
     if not any(table.starting(words, index)[0] for index in range(len(words))):
         return words
-    data = "|".join(f" {' '.join(phrase)} " for phrase in (*_names(profiles), *category_phrases(profiles)))
+
+    @cache
+    def data_of(described: tuple[str, ...]) -> str:
+        layers = [p for p in profiles if not described or p.name in described]
+        return "|".join(f" {' '.join(phrase)} " for phrase in (*_names(layers), *category_phrases(layers)))
 
     def in_title(text: str) -> bool:
         return any(set(keys(text.removeprefix("not "))) <= set(scan.lexicon.parts(p.title)) for p in profiles)
 
-    def used(text: str) -> bool:
+    def used(text: str, data: str) -> bool:
         return "%" not in text and (f" {' '.join(keys(text.removeprefix('not ')))} " in data or in_title(text))
 
     result: list[Word] = []
@@ -43,8 +49,12 @@ def paraphrased(scan: Scan, profiles: Sequence[Profile]) -> tuple[Word, ...]:
     while index < len(words):
         length, meanings = table.starting(words, index)
         said = words[index : index + max(length, 1)]
-        others = [text for meaning in meanings for text in table.listed[meaning] if used(text)]
-        as_said = used(" ".join(word.key for word in said))
+        following = [word.key for word in words[index + len(said) :][:1]]
+        # Before a layer's name, it is that layer's words that count.
+        data = data_of(tuple(p.name for p in profiles if following == list(name_keys(p.title)[-1:]) and length))
+        others = [text for meaning in meanings for text in table.listed[meaning] if used(text, data)]
+        as_said = used(" ".join(word.key for word in said), data)
+        as_said |= length == 1 and _is_cut_short_in_a_name(said[0], following, profiles, scan.lexicon)
         as_said |= len(said) == 2 and f"| {said[0].key} |" in data and in_title(said[1].key)  # a value and its layer
         kind = any("type" in scan.lexicon.properties.of(word.key) for word in words[index + 1 : index + 2])
         as_said |= kind and len(said) == 1  # "functional class" names a field
@@ -53,6 +63,14 @@ def paraphrased(scan: Scan, profiles: Sequence[Profile]) -> tuple[Word, ...]:
         result += in_place_of(said, re.sub("^not ", "non ", other)) if other else said[:1]
         index += length if other else 1
     return tuple(result)
+
+
+def _is_cut_short_in_a_name(
+    word: Word, following: Sequence[str], profiles: Sequence[Profile], lexicon: Lexicon
+) -> bool:
+    """As "conservation" is in CONS_AREA, if an area is what follows."""
+    pairs = (pair for name in _names(profiles) for pair in pairwise(name))
+    return any([last] == following and likeness(word.key, first, lexicon) >= PART for first, last in pairs)
 
 
 def _spelled_apart(scan: Scan, profiles: Sequence[Profile]) -> tuple[Word, ...]:
@@ -142,7 +160,8 @@ def without_typos(scan: Scan, profiles: Sequence[Profile]) -> tuple[Word, ...]:
     names = {key for phrase in _names(profiles) for key in phrase}
     known = names | {key for phrase in category_phrases(profiles) for key in phrase}
     tables = (lexicon.cues, lexicon.units, lexicon.before_number, lexicon.things)
-    targets = known | {phrase[0] for table in tables for phrase in table.meanings}
+    known_properties = {phrase[0] for phrase in lexicon.properties.meanings if len(phrase[0]) > 7}
+    targets = known | known_properties | {phrase[0] for table in tables for phrase in table.meanings}
     targets |= {key for key in lexicon.grammar.listed.get("asks", ()) if len(key) > 5}
     targets -= {key for key in targets - known if len(key) < 5 and lexicon.cues.of(key)}  # "loose" is not "lose"
 

@@ -75,7 +75,12 @@ def _with_abbreviations(scan: Scan, at: range, parts: Sequence[str], matched: di
     places = [place for place, part in enumerate(parts) if part in matched]
     start, stop = at.start, at.stop
     for index, place in ((start - 1, min(places) - 1), (stop, max(places) + 1)):
-        if 0 <= place < len(parts) and scan.is_new(index) and abbreviates(parts[place], scan.words[index].key):
+        noun = index == stop and index not in scan.taken and scan.plays(index, "filler", "generic")
+        if (
+            0 <= place < len(parts)
+            and (scan.is_new(index) or noun)
+            and abbreviates(parts[place], scan.words[index].key)
+        ):
             matched[parts[place]] = PART
             start, stop = min(start, index), max(stop, index + 1)
     return start, stop

@@ -94,6 +94,7 @@ def join_filters(scan: Scan, profiles: Sequence[Profile], mentions: Sequence[Men
                 "says",
             )
             after = name.at.start == found.at.stop + (scan.words[name.at.start - 1].key == "(")
+            after |= scan.plays(found.at.stop, "in") and scan.only(found.at.stop + 1, name.at.start, "the")
             if readings and (before or after):
                 at = range(min(name.at.start, found.at.start), max(name.at.stop, found.at.stop))
                 denied = before and any(scan.plays(i, "not") for i in range(name.at.stop, found.at.start))
@@ -131,8 +132,14 @@ class _Assembly:
         """Is there a negation since the previous mention, in the same clause?"""
         count = 0
         for index in range(start - 1, -1, -1):
-            if index in self.scan.taken or self.scan.plays(index, "break", "comma"):
+            if (
+                index in self.scan.taken
+                or self.scan.plays(index, "break", "comma")
+                or self.scan.words[index].key == ")"
+            ):
                 break
+            if self.scan.plays(index, "relative") and self.scan.is_new(index - 1):
+                break  # in "with no alarm that lie in", it is the alarm that is denied
             count += (self.scan.plays(index, "not", "no") and index not in self.verbs) or index in self.outside
         return count > 0
 

@@ -248,7 +248,7 @@ def _whole(place: _Place, values: list[str]) -> Reading | None:
         marked, beside = is_marked(scan, at), place.beside_field
         small = all(
             scan.words[i].kind == "number"
-            or set(scan.lexicon.grammar.of(scan.words[i].key)) - {"filler", "qualifier", "descriptive"}
+            or set(scan.lexicon.grammar.of(scan.words[i].key)) - {"filler", "qualifier", "descriptive", "shape"}
             for i in at
         )
         as_spelled = marked and place.few and scan.text(at) in values
@@ -284,6 +284,8 @@ def _partial(place: _Place) -> Reading | None:
         and (numbered or (place.may_name_layer and not place.is_one_kind) or place.names_layer or is_clerical(field))
     ):
         return None
+    if place.names_an_amount and not (stated or place.before_layer):
+        return None  # "dwellings" are what a field counts, although descriptions speak of them too
     if (numbered and len(at) == 1) or (not stated and all(map(place.is_plain, parts))):
         return None
     meant = stated or place.before_layer or is_marked(scan, at) or scan.plays(at.start - 1, "contains")

@@ -79,6 +79,11 @@ def are_kin(one: str, other: str) -> bool:
 def split(text: str) -> tuple[Word, ...]:
     words: list[Word] = []
     for match in _TOKEN.finditer(re.sub(r"(?i)<(null)>", r" \1 ", text)):
+        if re.fullmatch(r"\d\d?(?:,\d\d?){2,}", match[0]):  # a list with no spaces
+            for item in re.finditer(r"\d+|,", match[0]):
+                start, end = (match.start() + at for at in item.span())
+                words.append(Word(item[0], item[0], "mark" if item[0] == "," else "number", start, end))
+            continue
         kind: Kind = match.lastgroup  # type: ignore[assignment]
         raw = match[0][1:-1] if kind == "quoted" else match[0]
         key = key_of(raw) if kind == "word" else " ".join(keys(raw)) if kind == "quoted" else raw.lower()

@@ -132,7 +132,28 @@ def _may_matter(index: int, clues: Clues) -> bool:
     ranks = any(
         cue.at.stop == index and {"max", "min"} & set(cue.intents) for cue in clues.cued("size")
     )  # "biggest haul"
-    return any((_describes(index, clues), _names(index, clues), counts, commands, groups, ranks, all_there_is))
+    return any(
+        (
+            _describes(index, clues),
+            _names(index, clues),
+            _is_a_place(index, clues),
+            counts,
+            commands,
+            groups,
+            ranks,
+            all_there_is,
+        )
+    )
+
+
+def _is_a_place(index: int, clues: Clues) -> bool:
+    """As in "inside a sanctuary", "each sanctuary" and "sanctuary areas"."""
+    scan = clues.grounding.scan
+    article = scan.plays(index - 1, "one") or scan.words[index - 1].key == "any"
+    related = any(cue.at.stop == index - 1 for cue in clues.cued("inside", "outside", "touch", "entirely"))
+    each = index > 0 and scan.words[index - 1].key in ("each", "per")
+    kind = scan.plays(index + 1, "ground") and index + 1 not in scan.taken and not clues.cued("buffer", "dissolve")
+    return (article and related and scan.words[index - 2].key not in ("on", "at", "into")) or each or kind
 
 
 def _describes(index: int, clues: Clues) -> bool:

@@ -131,7 +131,7 @@ def _reaches(negation: int, context: Context) -> bool:
     if len(subjects) < 2:
         return True
     scan, last = context.clues.grounding.scan, max(subject.at.start for subject in subjects)
-    return not any(scan.words[index].key in ".?!" for index in range(min(negation, last), max(negation, last)))
+    return not any(scan.words[index].key in ".?!)" for index in range(min(negation, last), max(negation, last)))
 
 
 def _distance(phrase: Phrase, context: Context, quantity: Quantity) -> float:

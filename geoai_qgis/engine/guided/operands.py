@@ -12,7 +12,7 @@ from geoai_qgis.engine.ground.comparisons import comparison
 from geoai_qgis.engine.ground.mentions import OPPOSITE, Filter, Subject
 from geoai_qgis.engine.ground.subjects import negate
 from geoai_qgis.engine.ground.words import are_kin, fold
-from geoai_qgis.engine.guided.clues import Clues, is_id, position_of
+from geoai_qgis.engine.guided.clues import UNUSUAL, Clues, is_id, position_of
 from geoai_qgis.engine.layers.profile import Profile
 from geoai_qgis.engine.plans import shape_of
 from geoai_qgis.operations.definition import Catalogue, Shape
@@ -176,7 +176,7 @@ class Operands:
                     ]
         # A field may be all that is said of its layer, and a table may need the layer that locates it.
         named = {layer for subject in subjects for layer in subject.layers}
-        telling = [m for m in clues.fields if clues.weights.get(m.at.start) or not named]
+        telling = [m for m in clues.fields if clues.weights.get(m.at.start, 0) >= UNUSUAL or not named]
         implied = [m.fields[0][0] for m in telling if not any(layer in named for layer, _ in m.fields)]
         tables = [layer for layer in (*named, *implied) if self.profiles[layer].geometry == "none"]
         implied += [

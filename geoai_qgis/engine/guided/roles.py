@@ -17,6 +17,9 @@ def role_cost(phrase: Phrase, clues: Clues, layer: Operand, other: Operand) -> f
         {r.condition.field for f in o.subject.filters for r in f.readings[:1]} if o.subject else set() for o in pair
     ]
     narrows = any(a.subject and not a.subject.head and a.layers <= b.layers for a, b in (pair, pair[::-1]))
+    narrows &= not (layer.zone and any(quantity.target == _start(other) for quantity in clues.grounding.quantities))
+    if op == "merge" and layer.shape.geometry != other.shape.geometry:
+        return AGAINST
     if narrows and not (kinds[0] & kinds[1] or (all(kinds) and clues.grounding.quantities)):
         return UNCUED  # "the residential ones" narrows a layer, and is not a second one
     if op != "join" and any(_is_a_condition(operand, clues) for operand in pair):
@@ -190,12 +193,20 @@ def is_yardstick(subject: Subject, clues: Clues) -> bool:
     trailing = {q.at.start for q in grounding.quantities if q.role == "distance" and q.test and q.target is None}
     return (
         subject.negated
-        or (not subject.head and any(other.at.start == subject.at.stop for other in grounding.subjects))  # "Soho pubs"
+        or (bool(subject.filters) and any(o.at.start == subject.at.stop for o in grounding.subjects))  # "Soho pubs"
+        or (not subject.head and any(_is_the_place_of(subject, other, clues) for other in grounding.subjects))
         or any(quantity.target == subject.at.start for quantity in grounding.quantities)
         or (subject.at.stop in trailing and subject is not grounding.subjects[0])  # "..., a road within 50 m"
         or (_follows(subject, clues, "in", "to", "from", "by") and not _follows(subject, clues, "is"))
         or any(_before(subject, clues) in cue.at for cue in clues.cued("touch", "contain", "nearest", "outside"))
     )
+
+
+def _is_the_place_of(owner: Subject, place: Subject, clues: Clues) -> bool:
+    """ "Ada Moss wants the wells in her parish"."""
+    scan, before = clues.grounding.scan, place.at.start - 1
+    owned = scan.words[before].key in ("his", "her", "their") and scan.plays(before - 1, "in")
+    return owned and place.layers == owner.layers and owner.at.start < before and not place.filters
 
 
 def main_subject(clues: Clues) -> Subject:

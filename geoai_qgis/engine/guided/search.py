@@ -73,7 +73,7 @@ class Search:
         unused = [o for o in self.operands if not o.uses & option.used and (o.uses or o.name not in read)]
         shown = bool(option.phrases) and self.builder.catalogue[option.steps[-1].op].acts_on_map
         for phrase in SHOWING if shown else self.phrases:
-            if option.uncued and phrase.cues and not self.clues.cued(*phrase.cues):
+            if (option.uncued or "fields" in phrase.slots) and phrase.cues and not self.clues.cued(*phrase.cues):
                 continue
             for layer, other in _pairs(option, phrase, unused):
                 context = Context(self.clues, self.builder.profiles, option.used, layer, other)
@@ -151,7 +151,7 @@ def _pairs(option: Option, phrase: Phrase, unused: Sequence[Operand]) -> list[tu
 
 def _sensible(move: Move, option: Option) -> bool:
     layer, fills = move.context.layer, move.fills
-    fields = [fill.value for slot, fill in fills.items() if slot in ("field", "by", "name")]
+    fields = [fill.value for slot, fill in fills.items() if slot in ("field", "by", "name", "whole")]
     claims = [position for fill in fills.values() for position in fill.uses] if "operand" in fills else []
     if len(set(fields)) < len(fields) or len(set(claims)) < len(claims):
         return False

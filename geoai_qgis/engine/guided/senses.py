@@ -203,6 +203,9 @@ def _combined(cue: Cue, grounding: Grounding) -> Cue | None:
     amount = any(mention.at.start == cue.at.stop for mention in grounding.field_mentions)
     amount &= all(subject.at.start != cue.at.stop for subject in grounding.subjects)
     noun = amount and (grounding.scan.plays(cue.at.start - 1, "the") or cue.at.start == 0)
+    ends = cue.at.stop == len(grounding.scan.words) or grounding.scan.plays(cue.at.stop, "break", "comma")
+    if {"total", "merge"} <= set(cue.intents) and ends and grounding.cue("mean", "median"):
+        return replace(cue, intents=(), firm=False)  # "the mean depth in both parishes combined"
     return replace(cue, intents=("total",)) if "total" in cue.intents and noun else None
 
 

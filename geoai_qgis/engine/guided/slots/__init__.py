@@ -15,6 +15,7 @@ from geoai_qgis.engine.guided.slots.fields import (
     name_field,
     numeric,
     operand_of_formula,
+    whole,
 )
 from geoai_qgis.engine.guided.slots.fill import Context, Fill
 from geoai_qgis.engine.guided.slots.quantities import band, distance, distances, numbers, size_unit, unit
@@ -54,6 +55,7 @@ FILLERS: dict[str, Callable[[Context], Iterable[Fill]]] = {
     "classes": lambda c: numbers(c, 5),
     "number": lambda c: numbers(c, None),
     "operand": operand_of_formula,
+    "whole": whole,
     "formula": formula,
     "key": key,
     "crs": lambda c: literal(c, "crs"),

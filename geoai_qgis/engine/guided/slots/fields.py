@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from geoai_qgis.engine.ground.comparisons import is_date, is_numeric
+from geoai_qgis.engine.ground.likeness import likeness
 from geoai_qgis.engine.ground.mentions import Scan
 from geoai_qgis.engine.ground.words import name_keys
 from geoai_qgis.engine.guided.clues import UNUSUAL, is_id, position_of
@@ -154,6 +155,17 @@ def operand_of_formula(context: Context) -> Iterator[Fill]:
         counts = scan.plays(at - 1, "grouped") and scan.words[at - 1].key != "by" and at + 1 < len(scan.words)
         if counting.isdisjoint(fill.uses) and fill.value and not counts and not scan.plays(at - 1, "comma", "break"):
             yield Fill(fill.text, str(fill.value), fill.uses)
+
+
+def whole(context: Context) -> Iterator[Fill]:
+    """The field that the only one named is a part of, as POP_65UP is of TOT_POP."""
+    lexicon = context.clues.grounding.scan.lexicon
+    parts = [fill.value for fill in numeric(context, context.layer) if fill.uses and not is_id(fill.value)]
+    for field in filter(is_numeric, context.known_fields(context.layer) if len(parts) == 1 else ()):
+        counted = [key for key in lexicon.parts(field.name) if "total" not in lexicon.properties.of(key)]
+        own = lexicon.parts(parts[0])
+        if field.name != parts[0] and len(counted) == 1 and any(likeness(key, counted[0], lexicon) for key in own):
+            yield Fill(field.name, field.name, cost=0.2, guess=field.name)
 
 
 def formula(context: Context) -> Iterator[Fill]:
