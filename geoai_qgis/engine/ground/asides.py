@@ -25,7 +25,7 @@ _COURTESIES = re.compile(
     | (?<=[.?!]\ )(?:(?:kind|best|warm)\ )?(?:regards|wishes|cheers|(?:many\ )?thanks|thank\ you)
       (?:\ (?:in\ advance|so\ much|very\ much|a\ lot|again))?(?:,\ \w+)?[.!]?$
     | \bif\ (?:it(?:\ is|['’]s)\ not\ too\ much\ trouble|you\ (?:don['’]t|wouldn['’]t|do\ not)\ mind
-             |you\ (?:have|get)\ a\ (?:moment|minute|sec(?:ond)?|chance))
+             |you\ (?:have|get)\ a\ (?:moment|minute|sec(?:ond)?|chance)|you(?:['’]d|\ would)\ be\ so\ kind)
     | \bwhen\ you\ (?:have|get)\ a\ (?:moment|minute|sec(?:ond)?|chance)
     | \b(?:no\ (?:rush|hurry)|I\ (?:don['’]t|do\ not)\ suppose)\b
     """

@@ -273,7 +273,9 @@ def find_blanks(scan: Scan, profiles: Sequence[Profile], fields: Sequence[FieldM
     for mention in fields:
         start, stop, test = mention.at.start - scan.plays(mention.at.start - 1, "one", "the"), mention.at.stop, "blank"
         after = stop + (stop < len(scan.words) and scan.words[stop].key in _KINDS_OF_VALUE)  # "the survey date"
-        while scan.plays(after, "is", "not", "field", "left", "still"):
+        while scan.plays(after, "is", "not", "field", "left", "still") or (
+            scan.plays(after, "has") and scan.plays(after + 1, "is")
+        ):
             test, after = "not blank" if scan.plays(after, "not") else test, after + 1
         if scan.plays(after, "blank") and not scan.plays(after + 1, "one"):  # not in "are missing a roof"
             at = range(mention.at.start, after + 1)

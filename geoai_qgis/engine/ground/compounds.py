@@ -20,6 +20,7 @@ def compounded(mentions: list[Mention], scan: Scan, areas: Collection[str]) -> l
         _with_compound_fields,
         _without_layer_counts,
         _without_occasions,
+        _without_verbs,
     )
     for rule in rules:
         mentions = rule(mentions, scan)
@@ -89,6 +90,19 @@ def _without_occasions(mentions: list[Mention], scan: Scan) -> list[Mention]:
     return mentions
 
 
+def _without_verbs(mentions: list[Mention], scan: Scan) -> list[Mention]:
+    """In "fires that burned in May", the verb does not name their layer again."""
+    layers = [mention for mention in mentions if isinstance(mention, LayerMention)]
+    verbs = [
+        last.at
+        for first, last in pairwise(layers)
+        if first.layers == last.layers
+        and last.text.lower().endswith("ed")
+        and scan.only(first.at.stop, last.at.start, "relative", "is")
+    ]
+    return [mention for mention in mentions if mention.at not in verbs]
+
+
 def _with_compound_layers(mentions: list[Mention], scan: Scan) -> list[Mention]:
     """ "Sewer pipes" are one layer, although either word could name one: the surer, or else the first."""
     for first, last in pairwise([mention for mention in mentions if isinstance(mention, LayerMention)]):
@@ -138,8 +152,9 @@ def _with_compound_fields(mentions: list[Mention], scan: Scan) -> list[Mention]:
     heads = {mention.at.start for mention in mentions if isinstance(mention, LayerMention)}
     fields = [m for m in mentions if isinstance(m, FieldMention) and m.at.start not in heads]
     for first, last in pairwise(fields):
+        kind_of = last.at.start == first.at.stop + 1 and scan.plays(first.at.stop, "of") and _says_kind(first, scan)
         if (
-            first.at.stop == last.at.start
+            (first.at.stop == last.at.start or (kind_of and last.sure))
             and first in mentions
             and (first.sure or not scan.is_idle(first.at.start))
             and not scan.plays(first.at.start, "qualifies")

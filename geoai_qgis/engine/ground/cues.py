@@ -19,7 +19,7 @@ def find_cues(scan: Scan) -> list[Cue]:
             hints = hints if hint_length == len(at) else ()
             found.append(Cue(at, scan.text(at), (*firm, *hints), bool(firm)))
             reach = at.stop
-    return [_cut_to_keep(scan, _rolled_up(scan, cue)) for cue in _with_split_verbs(scan, found)]
+    return [_cut_to_keep(scan, _with_particle(scan, _rolled_up(scan, cue))) for cue in _with_split_verbs(scan, found)]
 
 
 def _is_no_order(scan: Scan, at: range, intents: tuple[str, ...]) -> bool:
@@ -27,13 +27,17 @@ def _is_no_order(scan: Scan, at: range, intents: tuple[str, ...]) -> bool:
     said = [word.key for word in scan.words[at.start : at.stop]]
     following = scan.words[at.stop].key if at.stop < len(scan.words) else "."
     if intents == ("unsupported",):
-        return len(at) == 1 and scan.plays(at.start - 1, "one", "grouped")  # "per minute"
+        return scan.plays(at.start - 1, "grouped") or (len(at) == 1 and scan.plays(at.start - 1, "one"))  # "per minute"
     if said in (["in", "all"], ["all", "in"], ["all", "up"]):  # as a total, it takes no object
         return scan.plays(at.stop, "the", "one", "pronoun", "of", "creates") or (
             said[0] == "all" and following.isalnum()
         )
     if said == ["count"] and scan.words[at.start].raw.lower() == "counts":
         return following in ("too", "as")  # "touching counts too"
+    if said == ["mean"] and scan.words[at.start].raw.lower() == "means":
+        return not scan.plays(at.start - 1, "the")  # "near means within 50 m"
+    if "dissolve" in intents and said[0] == "as":
+        return following in ("total", "number", "figure", "sum")  # "as one total"
     if intents == ("describe",):
         return following in ("map", "figure", "sheet", "slide")  # "an overview map"
     if intents in (("label",), ("color",)):
@@ -48,6 +52,13 @@ def _cut_to_keep(scan: Scan, cue: Cue) -> Cue:
     parts = any("parts" in scan.lexicon.cues.starting(scan.words, cue.at.stop + gap)[1] for gap in range(3))
     only = any(scan.plays(index, "only") for index in range(cue.at.stop, len(scan.words)))
     return Cue(cue.at, cue.text, ("clip",), True) if parts and only else cue
+
+
+def _with_particle(scan: Scan, cue: Cue) -> Cue:
+    """Whatever the verb of cutting, "chop out" and "trim off" take away."""
+    cuts = {"clip", "erase"} <= set(cue.intents) and len(cue.at) == 1
+    at = range(cue.at.start, cue.at.stop + 1)
+    return Cue(at, scan.text(at), ("erase",), True) if cuts and scan.plays(cue.at.stop, "out") else cue
 
 
 def _rolled_up(scan: Scan, cue: Cue) -> Cue:

@@ -16,7 +16,7 @@ _NAMES = ("january", "february", "march", "april", "may", "june", "july", "augus
           "november", "december")  # fmt: skip
 _MONTHS = {spelled: number for number, name in enumerate(_NAMES, 1) for spelled in (name, name[:3])}
 _PERIOD = re.compile(
-    r"\b(?:(?P<edge>before|after|since|until|prior to)\s+)?(?:the\s+)?(?P<period>"
+    r"\b(?:(?P<edge>(?:on or )?(?:before|after)|since|until|prior to)\s+)?(?:the\s+)?(?P<period>"
     r"(?:last|past|previous|this|next)\s+(?:\w+\s+)?(?:day|week|month|quarter|year)s?|today|yesterday"
     rf"|\d{{4}}-\d\d-\d\d|(?:(?P<day>\d\d?)(?:st|nd|rd|th)?\s+)?(?P<month>{'|'.join(_MONTHS)})\.?\s+"
     r"(?:(?P<later_day>\d\d?)(?:st|nd|rd|th)?,?\s+)?(?P<year>\d{4}))\b",
@@ -26,7 +26,15 @@ _MONTH = rf"(?:(\d\d?)(?:st|nd|rd|th)?\s+)?({'|'.join(_MONTHS)})\b\.?(?:\s+(\d\d
 _RANGE = re.compile(
     rf"(?i)\b(?:(?:between|from)\s+)?{_MONTH}(?:,?\s+(\d{{4}}))?\s+(?:and|to|through|thru|until)\s+{_MONTH},?\s+(\d{{4}})\b"
 )
-_EDGES = {"before": "<", "prior to": "<", "after": ">", "since": ">=", "until": "<="}
+_EDGES = {
+    "before": "<",
+    "prior to": "<",
+    "after": ">",
+    "since": ">=",
+    "until": "<=",
+    "on or after": ">=",
+    "on or before": "<=",
+}
 #: Dates of the record, not of the thing.
 _BOOKKEEPING = {"edit", "edited", "modified", "updated", "update", "created", "create"}
 

@@ -24,6 +24,9 @@ _PATTERNS = (
     (r"\bfrom \d{4} (on)(?: [,.?!]|$| (?:and|that|which|with|within|in|inside|near|then|by|per)\b)", "onwards"),
     (r"(?<! or)(?<!much) (less) (?:the|all|any|everything|anything|whatever)\b", "minus"),
     (r"\d (min)\b", "minute"),
+    (r"[.?!,] (only (?:count|counting|consider|include|use|do)|(?:counting|consider|use|include) only)\b", "only"),
+    (r"\b(?:total|sum|add up|count|how many|how much)\b.*[.?!] (count only)\b", "only"),
+    (r"\bonly [^.?!]+ (count)(?: [.!]|$)", "matter"),
     (r"^(out of) (?:the|all|those|these|them|my|our)\b", "among"),
     (
         rf"\b((?:nobody|no one|noone|nothing)(?: has| have| is| was| ever| been)* {_ENTERED}(?: for| under)?)\b",

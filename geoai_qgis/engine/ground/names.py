@@ -193,6 +193,14 @@ def _is_counted(scan: Scan, at: range) -> bool:
     return plural and (scan.plays(at.stop, "grouped") or any(scan.plays(at.start - back, "many") for back in (1, 2)))
 
 
+def _kinds(scan: Scan, profile: Profile) -> Iterator[tuple[range, str]]:
+    """ "By type" is by the field `amenity` in a layer of amenities, as OpenStreetMap has them."""
+    namesakes = [f.name for f in profile.fields if name_keys(f.name) == name_keys(profile.title) and not f.unique]
+    for index, word in enumerate(scan.words if namesakes else ()):
+        if "type" in scan.lexicon.properties.of(word.key) and scan.plays(index - 1, "by"):
+            yield range(index, index + 1), namesakes[0]
+
+
 def find_fields(scan: Scan, profiles: Sequence[Profile]) -> list[FieldMention]:
     """Candidates, which may overlap each other and other mentions."""
     scored: dict[range, dict[tuple[str, str], float]] = {}
@@ -205,6 +213,8 @@ def find_fields(scan: Scan, profiles: Sequence[Profile]) -> list[FieldMention]:
         return part in initials or any(likeness(word, part, scan.lexicon) for word in said)
 
     for profile in profiles:
+        for at, name in _kinds(scan, profile):
+            scored.setdefault(at, {})[profile.name, name] = SYNONYM
         for field in profile.fields:
             for name in (
                 n

@@ -20,8 +20,10 @@ Rank = tuple[int, float]
 class _Contest:
     """Longer mentions win, and among equally long ones the surer kind."""
 
-    def __init__(self, scan: Scan, candidates: Sequence[Mention], context: Collection[str]) -> None:
-        self.scan = scan
+    def __init__(
+        self, scan: Scan, candidates: Sequence[Mention], context: Collection[str], tables: Collection[str]
+    ) -> None:
+        self.scan, self.tables = scan, tables
         self.layers = [c for c in candidates if isinstance(c, LayerMention)]
         self.fields = [c for c in candidates if isinstance(c, FieldMention)]
         self.filters = [c for c in candidates if isinstance(c, Filter)]
@@ -68,6 +70,8 @@ class _Contest:
             return length, 5 if mention.whole else 4
         # A layer of roads may well have a field called `street`.
         its_field = any(field.fields[0][0] in mention.layers for field in namesakes)
+        if its_field and set(mention.layers) <= set(self.tables) and not self.scan.plays(mention.at.stop, "table"):
+            return length, 1  # "homes" are what a table of housing counts
         grouping = self.scan.plays(mention.at.start - 1, "grouped") and any(field.sure for field in namesakes)
         alone = sum(other.layers == mention.layers for other in self.layers) == 1
         return length, 3.2 if its_field and alone and not grouping else 2.5
@@ -117,10 +121,12 @@ class _Contest:
         return length, 3.5 if best.score >= 0.9 else 2.6 if mention.sure or best.named else 2.2
 
 
-def settle(scan: Scan, candidates: Sequence[Mention], context: Collection[str]) -> list[Mention]:
+def settle(
+    scan: Scan, candidates: Sequence[Mention], context: Collection[str], tables: Collection[str]
+) -> list[Mention]:
     """The winners in reading order, their words marked as taken. Cues compete, but are left to be found again."""
     winners: list[Mention] = []
-    for mention in sorted(candidates, key=_Contest(scan, candidates, context).rank, reverse=True):
+    for mention in sorted(candidates, key=_Contest(scan, candidates, context, tables).rank, reverse=True):
         rivals = [winner for winner in winners if _overlap(winner.at, mention.at)]
         if not rivals:
             winners.append(mention)

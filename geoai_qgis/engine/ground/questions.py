@@ -93,6 +93,7 @@ def question_about(grounding: Grounding, profiles: Sequence[Profile], history: S
         a_thing = bool(set(scan.lexicon.things.of(word.key)) - {"facility"}) and not scan.lexicon.properties.of(
             word.key
         )
+        a_thing &= not scan.plays(index + 1, "the")  # "dump the rest into a layer"
         called_layer = scan.plays(index + 1, "layer") and scan.plays(index - 1, "the") and not made
         if (a_thing or called_layer) and all_understood and not describes and not compound:
             return no_such_layer(word.raw, profiles)

@@ -22,6 +22,7 @@ Span = tuple[int, int]
 _BREAK = re.compile(
     r"""(?ix) [.!?]+(?=\s|$) | [,;:](?!\d) | [()—–] | \ -\ 
       | (?=\ (?:because|cos|cuz|coz|in\ case|so\ (?:that\ )?(?:I|we|they|nobody|people))\b)
+      | (?:(?<=\ asking)|(?<=\ asked)|(?<=\ to\ know)|\ so)(?=\ (?:what|which|how|where|can|could)\b)
       | (?<=\w)(?<!\bits)(?<!\bis)(?<!['’]s)(?=\ for\ (?:the|an?|my|our|some)\ [^.!?,;:]+[.!?]?$)"""
 )
 #: A clause that opens so is a reason whatever follows.
@@ -43,6 +44,7 @@ _GOSSIP = re.compile(
     r"""(?ix)\b(?: asking | asked | boss | manager | client | waiting | gonna | gotta | ugh | sorry | thinking
       | (?:ca|wo|need)n['’]?t | (?<=\w\ )(?<!\bI\ )(?<!\bwe\ )(?<!you\ )(?<!just\ )(?<!only\ )(?:wants?|says?) )\b"""
 )
+_SPEAKS = re.compile(r"(?i) (?:wants?|says?|asked|(?:is |are )?asking)\b")
 _LEAD = re.compile(r"(?i)(?:(?:and|but|so|then|oh|ok|okay|also|well|like|please)\b ?)*")
 #: Says that something is of no concern.
 _WAIVER = re.compile(
@@ -157,7 +159,13 @@ class _Clause:
         subjects = self.grounding.subjects
         heads = (s for s in subjects if s.head and s.head.at.start in self.at)
         filters = (found for s in subjects for found in s.filters if found.at.start in self.at)
-        return any(map(self._names_a_layer, heads)) or any(map(self._is_a_condition, filters))
+        named = any(self._names_a_layer(s) and not self._speaks(s.at) for s in heads)
+        return named or any(self._is_a_condition(found) and not self._speaks(found.at) for found in filters)
+
+    def _speaks(self, at: range) -> bool:
+        """As "the county" does in "the county wants to know"."""
+        following = self.grounding.scan.request[self.grounding.scan.words[at.stop - 1].end :]
+        return bool(_SPEAKS.match(following))
 
     def _names_a_layer(self, subject: Subject) -> bool:
         head, grounding = subject.head or subject, self.grounding
@@ -167,7 +175,11 @@ class _Clause:
             return False  # "the tree officer"
         if not elsewhere.isdisjoint(subject.layers):
             return len(self._foreign) < 2 or subject.at.start - 1 in self._foreign
-        return not elsewhere or len(self._foreign) < 2 or bool(subject.head and subject.head.sure)
+        return (
+            not elsewhere
+            or len(self._foreign) < 2
+            or bool(subject.head and (subject.head.whole or (subject.head.sure and plural)))
+        )
 
     def _is_a_condition(self, found: Filter) -> bool:
         grounding, best = self.grounding, found.readings[0]

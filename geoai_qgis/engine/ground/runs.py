@@ -103,6 +103,7 @@ def _spelled_out(scan: Scan, start: int, parts: Sequence[str]) -> str:
     for part in (part for part in parts if 3 <= len(part) <= 5):
         at = range(start, min(start + len(part), len(scan.words)))
         initials = "".join(scan.words[i].key[:1] for i in at)
-        if initials == part and not any(scan.plays(i, *SMALL) for i in at) and not scan.lexicon.knows(part):
+        a_word = scan.lexicon.knows(part) and not set(part.lstrip("a")).isdisjoint("aeiouy")
+        if initials == part and not any(scan.plays(i, *SMALL) for i in at) and not a_word:
             return part
     return ""

@@ -261,7 +261,7 @@ def assemble(
             if mention.role != "size" or not assembly.add_size(mention):
                 loose.append(mention)
     subjects = [replace(s, text=scan.text(s.at), filters=_possible(s, profiles)) for s in assembly.subjects]
-    subjects = _with_afterthought(scan, subjects)
+    subjects = _with_afterthoughts(scan, subjects)
     aimed = [_aimed(scan, quantity, subjects) for quantity in loose]
     last = aimed[-1] if aimed and subjects and subjects[-1].negated else None
     if last and last.role == "distance" and last.test.startswith(">") and last.at.start > subjects[-1].at.stop:
@@ -270,20 +270,31 @@ def assemble(
     return subjects, sorted([*aimed, *_repeated(scan, aimed, subjects)], key=lambda quantity: quantity.at.start)
 
 
-def _with_afterthought(scan: Scan, subjects: list[Subject]) -> list[Subject]:
+def _with_afterthoughts(scan: Scan, subjects: Sequence[Subject]) -> list[Subject]:
     """In "wells per parish, dry wells only", the last words narrow the first."""
-    if len(subjects) < 2 or not subjects[-1].filters or subjects[-1].negated or subjects[-1].either:
-        return subjects
-    *earlier, last = subjects
-    before = last.at.start - 1 - scan.plays(last.at.start - 1, "the")
-    leads = scan.plays(before, "only") and scan.plays(before - 1, "comma", "break")
-    trails = scan.plays(last.at.stop, "only") and scan.plays(before, "comma", "break")
-    same = [subject for subject in earlier if subject.layers == last.layers and not subject.either]
-    if len(same) != 1 or not (leads or trails):
-        return subjects
-    text = f"{same[0].text} ({' '.join(found.text for found in last.filters)})"
-    both = replace(same[0], text=text, filters=(*same[0].filters, *last.filters), sizes=(*same[0].sizes, *last.sizes))
-    return [both if subject is same[0] else subject for subject in earlier]
+    kept: list[Subject] = []
+    for subject in subjects:
+        before = subject.at.start - 1 - scan.plays(subject.at.start - 1, "the")
+        leads = scan.plays(before, "only") and scan.plays(before - 1, "comma", "break")
+        trails = scan.plays(subject.at.stop, "only") and scan.plays(before, "comma", "break")
+        narrows = (leads or trails) and subject.filters and not (subject.negated or subject.either)
+        same = [other for other in kept if narrows and other.layers == subject.layers and not other.either]
+        same = [other for other in same if _conditions(other, subject.filters)] or same  # in a layer of several kinds
+        if len(same) != 1:
+            kept.append(subject)
+            continue
+        first = same[0]
+        added = [found for found in subject.filters if not _conditions(first, [found])]
+        text = f"{first.text} ({' '.join(found.text for found in added)})" if added else first.text
+        both = replace(first, text=text, filters=(*first.filters, *added), sizes=(*first.sizes, *subject.sizes))
+        kept[kept.index(first)] = both
+    return kept
+
+
+def _conditions(subject: Subject, filters: Sequence[Filter]) -> list[Condition]:
+    """Those of its own that are among these."""
+    theirs = [found.readings[0].condition for found in filters]
+    return [found.readings[0].condition for found in subject.filters if found.readings[0].condition in theirs]
 
 
 def _possible(subject: Subject, profiles: Sequence[Profile]) -> tuple[Filter, ...]:

@@ -46,6 +46,13 @@ class Clues:
     def cued(self, *intents: str) -> list[Cue]:
         return [cue for cue in self.cues if not set(intents).isdisjoint(cue.intents)]
 
+    def in_one_sentence(self, one: int, other: int) -> bool:
+        """A sentence that only says "drop those" belongs to the one before."""
+        scan, (first, last) = self.grounding.scan, sorted((one, other))
+        ends = sum(word.key in (".", "?", "!") for word in scan.words[first:last])
+        bare = ends == 1 and one > other and not any(at > one for at in scan.taken)
+        return not ends or bare
+
     def missing(self, used: frozenset[int], weight: float = ESSENTIAL) -> list[str]:
         """The words of at least this weight that are not accounted for."""
         return [self.texts[at] for at, heavy in sorted(self.weights.items()) if heavy >= weight and at not in used]
@@ -72,6 +79,7 @@ def grouped_by(grounding: Grounding) -> list[int]:
         return []
     generic = [] if grounding.cue("size") else [i for i in range(len(scan.words)) if scan.plays(i, "generic")]
     placed = scan.taken | {mention.at.start for mention in grounding.field_mentions}
+    placed |= {index for index in grounding.unknown if scan.plays(index - 2, "unit")}  # "litres per second"
     return [
         index for index in (*grounding.unknown, *generic) if scan.plays(index - 1, "grouped") and index not in placed
     ]

@@ -175,6 +175,7 @@ def _names(index: int, clues: Clues) -> bool:
     grounding = clues.grounding
     scan, subjects, word = grounding.scan, grounding.subjects, grounding.scan.words[index]
     a_thing = bool(set(scan.lexicon.things.of(word.key)) - {"facility"}) or is_marked(scan, range(index, index + 1))
+    a_thing &= not (scan.plays(index + 1, "the") and scan.plays(index - 1, "and", "comma", "filler"))  # a verb
     apart = all(index not in (s.at.stop, (s.head or s).at.stop) for s in subjects)
     # In "litter within 50 m of a lake", the word stands for what is to be selected.
     limited = any(q.at.start == index + 1 and q.test for q in grounding.quantities)

@@ -2,11 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from geoai_qgis.engine.ground.mentions import Cue, Quantity
-from geoai_qgis.engine.guided.clues import AGAINST, FAINT, STEP, UNCUED, UNUSUAL, position_of, speaks_of_whole_features
+from geoai_qgis.engine.guided.clues import (
+    AGAINST,
+    FAINT,
+    STEP,
+    UNCUED,
+    UNUSUAL,
+    Clues,
+    position_of,
+    speaks_of_whole_features,
+)
 from geoai_qgis.engine.guided.operands import Operand
 from geoai_qgis.engine.guided.phrases import Phrase
 from geoai_qgis.engine.guided.roles import is_yardstick, main_subject, role_cost
@@ -26,7 +35,9 @@ def fit(phrase: Phrase, context: Context, fills: Mapping[str, Fill]) -> Fit:
     quantity = fills["distance"].quantity if "distance" in fills else None
     turned, against = _sense(phrase, context, quantity)
     parts: list[Operand | Fill] = [layer, *([other] if other else []), *fills.values()]
-    uses = frozenset({cue.at.start for cue in _explained(phrase, context)} | turned | _brought(phrase, context))
+    explained = [cue for cue in _explained(phrase, context) if not _discards_elsewhere(cue, parts, clues)]
+    against |= phrase.cues == ("discard",) and not any(cue in explained for cue in cues)
+    uses = frozenset({cue.at.start for cue in explained} | turned | _brought(phrase, context))
     uses = uses.union(*(part.uses for part in parts))
     # A zone is a piece of ground: one cuts it, and does not select it.
     cued = bool(cues or not phrase.cues or turned - clues.negations) or (phrase.cuts and layer.zone)
@@ -39,6 +50,13 @@ def fit(phrase: Phrase, context: Context, fills: Mapping[str, Fill]) -> Fit:
     cost += UNUSUAL * (not other and _is_group(phrase, context))
     cost += _distance(phrase, context, quantity) if quantity else 0
     return Fit(cost, uses, cued)
+
+
+def _discards_elsewhere(cue: Cue, parts: Sequence[Operand | Fill], clues: Clues) -> bool:
+    """In "Keep the deep ones. Drop the dry ones", each verb has its own sentence."""
+    places = [at for part in parts[1:] for at in part.uses]
+    apart = bool(places) and not any(clues.in_one_sentence(cue.at.start, at) for at in places)
+    return apart and not {"discard", "drop"}.isdisjoint(cue.intents)
 
 
 def _is_group(phrase: Phrase, context: Context) -> bool:
@@ -119,6 +137,7 @@ def _sense(phrase: Phrase, context: Context, quantity: Quantity | None) -> tuple
     verbs = [
         cue for cue in verbs if phrase.cuts or not (other and other.subject) or cue.at.start < other.subject.at.start
     ]
+    verbs = [cue for cue in verbs if not (other and _discards_elsewhere(cue, [layer, other], clues))]
     turned = [at for at in sorted(clues.negations - context.used) if _reaches(at, context)][:1] or {
         cue.at.start for cue in verbs
     } - context.used
@@ -187,7 +206,8 @@ def _reach(context: Context, cues: list[Cue]) -> float:
     for subject in clues.grounding.subjects if verb is not None and context.other is None else ():
         # "Repair the lakes" repairs nothing else.
         stop = next(cue.at.stop for cue in cues if cue.at.start == verb)
-        its_object = subject.head and scan.only(stop, subject.at.start, "the") and not subject.again
+        its_object = scan.only(stop, subject.at.start, "the") and not subject.again
+        its_object &= all(other.at.start != subject.at.stop for other in clues.grounding.subjects)
         cost += AGAINST * bool(its_object and context.layer.subject and context.layer.layers.isdisjoint(subject.layers))
     for subject in subjects:
         cost += UNUSUAL * (verb is not None and any(verb < at < subject.at.start - 2 for at in waiting))

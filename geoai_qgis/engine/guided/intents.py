@@ -83,7 +83,7 @@ def _from_fields(grounding: Grounding) -> Iterator[Cue]:
     for mention in grounding.field_mentions:
         asked = scan.only(0, mention.at.start, "question", "is", "the") and scan.plays(0, "question")
         priced = any("price" in scan.lexicon.properties.of(scan.words[index].key) for index in mention.at)
-        if asked and priced and not any(cue.firm for cue in grounding.cues):
+        if asked and priced and not any(cue.firm or "each" in cue.intents for cue in grounding.cues):
             yield Cue(mention.at, mention.text, ("total",), False)  # "what's the bill for"
         intents = tuple(i for i in scan.lexicon.cues.of(scan.words[mention.at.start].key) if i in ("mean", "total"))
         if (

@@ -134,7 +134,7 @@ MEASURING = (
     _phrase("count {other} within {distance} of each {layer}", "{other}_by_{layer}", _on("buffer", **_NEAR), _on("count_in", "{it}", other="{other}"), cues="count", explains="each column buffer", cost=0.3),
     _phrase("{statistic} {other_field} of {other} in each {layer}", "{other}_by_{layer}", _both("summarize_in", field="{other_field}", statistic="{statistic}"), cues="total count mean median max min", explains="each column"),
     _phrase("share out {other_field} of {other} over {layer}", "{other}_by_{layer}", _both("area_weighted_sum", field="{other_field}"), cues="weighted", explains="each total count size parts"),
-    _phrase("share out {field} of {layer} within {distance} of {other}", "{layer}_near_{other}", _ZONE, _on("dissolve", "{it}"), _on("area_weighted_sum", "{it}", other="{layer}", field="{field}"), _on("summarize", "{it}", field="{added}", statistic="sum"), cues="weighted", explains="total count size buffer", negative=False, layer=_AREA),
+    _phrase("share out {field} of {layer} within {distance} of {other}", "{layer}_near_{other}", _ZONE, _on("dissolve", "{it}"), _on("area_weighted_sum", "{it}", other="{layer}", field="{field}"), _on("summarize", "{it}", field="{added}", statistic="sum"), cues="weighted", explains="total count size buffer each", negative=False, layer=_AREA),
     _phrase("count {layer}", "{layer}_count", _on("summarize", statistic="count"), cues="count", explains="total"),
     _phrase("{statistic} {field} of {layer}", "{layer}_summary", _on("summarize", field="{field}", statistic="{statistic}"), cues="total count mean median max min"),
     _phrase("count {layer} by {by}", "{layer}_counts", _on("group", by="{by}", statistic="count"), cues="count unique", explains="each total"),

@@ -2,10 +2,15 @@
 
 from __future__ import annotations
 
+from itertools import takewhile
+
 from geoai_qgis.engine.ground.mentions import Cue, Subject
+from geoai_qgis.engine.ground.runs import SMALL
 from geoai_qgis.engine.guided.clues import AGAINST, STEP, UNCUED, UNUSUAL, Clues
 from geoai_qgis.engine.guided.operands import Operand
 from geoai_qgis.engine.guided.phrases import Phrase
+
+_BOUNDS = ("<", "<=", ">", ">=", "blank", "not blank")
 
 
 def role_cost(phrase: Phrase, clues: Clues, layer: Operand, other: Operand) -> float:
@@ -78,7 +83,7 @@ def _is_a_condition(operand: Operand, clues: Clues) -> bool:
         s.head and s.layers == subject.layers and s.at.start < subject.at.start for s in clues.grounding.subjects
     )
     measured = any(quantity.target == subject.at.start for quantity in clues.grounding.quantities)
-    return not measured and (named or all(f.readings[0].condition.test[0] in "<>" for f in subject.filters))
+    return not measured and (named or all(f.readings[0].condition.test in _BOUNDS for f in subject.filters))
 
 
 def _is_called(operand: Operand, role: str, clues: Clues) -> bool:
@@ -94,12 +99,14 @@ def _asked_for(clues: Clues) -> Subject | None:
         before = _before(subject, clues)
         opens = before <= 0 or scan.plays(before - 1, "break", "comma", "sign", "is", "filler", "in")
         # "Take the 3 deepest lakes and find the wells within 50 m of them"
-        verb = next((at for at in range(before, before - 3, -1) if scan.plays(at, "asks")), -1)
+        verbs = takewhile(lambda at: not scan.plays(at, "and", "then", "comma", "break"), range(before, -1, -1))
+        said = list(verbs)
+        ordered = 0 < len(said) <= 3 and said[-1] > 0 and not any(scan.plays(at, *SMALL, "has") for at in said)
         pronoun = any(
             q.at.start >= subject.at.stop and scan.plays(q.at.stop, "from") and scan.plays(q.at.stop + 1, "pronoun")
             for q in clues.grounding.quantities
         )
-        if pronoun and subject is not subjects[0] and scan.plays(verb - 1, "and", "then", "comma", "break"):
+        if pronoun and subject is not subjects[0] and ordered:
             return subject
         if (
             opens

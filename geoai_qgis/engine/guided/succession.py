@@ -44,6 +44,8 @@ def cost_after(option: Option, phrase: Phrase, steps: Sequence[Step], clues: Clu
         return UNUSUAL  # "intersect it with a 50 m zone around the lakes" buffers first
     if last in ("erase", "clip") and phrase.negative and not phrase.cuts and clues.cued("parts"):
         return UNUSUAL  # ground that is cut by one layer is cut by the next
+    if last == "count_in" and option.result and phrase.ops == ("summarize",) and steps[-1].args.get("field"):
+        return AGAINST * (steps[-1].args["field"] != option.result.added)  # the count would go unused
     if last == "count_in" and phrase.says == "count {layer} by {by}":
         return UNCUED  # it would count the polygons, and not what is in them
     if last == "dissolve" and phrase.ops in (("union",), ("merge",)):
