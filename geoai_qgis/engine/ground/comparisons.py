@@ -289,6 +289,8 @@ def find_blanks(scan: Scan, profiles: Sequence[Profile], fields: Sequence[FieldM
             at, test = range(start - 1, stop), "blank"
         else:
             continue
+        if any(other.at.start < start and other.at.stop >= stop for other in fields):
+            continue  # "no car" is a part of HH_NO_CAR
         none = scan.plays(start - 1, "no") and not scan.plays(start - 1, "blank") and at.stop == stop
         readings = tuple(
             Reading(layer, Condition(name, "=", 0) if none and (layer, name) in zeros else Condition(name, test))  # type: ignore[arg-type]

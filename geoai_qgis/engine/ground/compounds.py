@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from geoai_qgis.engine.ground.mentions import FieldMention, Filter, LayerMention, Mention, Quantity, Reading, Scan
 from geoai_qgis.engine.ground.runs import SMALL
-from geoai_qgis.engine.ground.words import keys
+from geoai_qgis.engine.ground.words import keys, name_keys
 
 
 def compounded(mentions: list[Mention], scan: Scan, areas: Collection[str]) -> list[Mention]:
@@ -21,6 +21,8 @@ def compounded(mentions: list[Mention], scan: Scan, areas: Collection[str]) -> l
         _without_layer_counts,
         _without_occasions,
         _without_verbs,
+        _without_repeated_layers,
+        _with_nouns_of_fields,
     )
     for rule in rules:
         mentions = rule(mentions, scan)
@@ -103,6 +105,29 @@ def _without_verbs(mentions: list[Mention], scan: Scan) -> list[Mention]:
     return [mention for mention in mentions if mention.at not in verbs]
 
 
+def _without_repeated_layers(mentions: list[Mention], scan: Scan) -> list[Mention]:
+    """In "wells with an inspection score over 9", a second word of `well_inspections` only describes the field."""
+    layers = [mention for mention in mentions if isinstance(mention, LayerMention)]
+    tests = {(m.at.start, m.readings[0].layer) for m in mentions if isinstance(m, Filter) and not m.readings[0].named}
+    repeated = [
+        last.at
+        for first, last in pairwise(layers)
+        if first.layers == last.layers and (last.at.stop, last.layers[0]) in tests and not last.text.endswith("s")
+    ]
+    return [mention for mention in mentions if mention.at not in repeated]
+
+
+def _with_nouns_of_fields(mentions: list[Mention], scan: Scan) -> list[Mention]:
+    """ "Ferry services" are the features of `ferries`, if its fields are SVC_NAME, SVC_TYPE and so on."""
+    for layer in [mention for mention in mentions if isinstance(mention, LayerMention)]:
+        noun = next((m for m in mentions if isinstance(m, FieldMention) and m.at.start == layer.at.stop), None)
+        own = [name for owner, name in noun.fields if owner in layer.layers] if noun and len(noun.at) == 1 else []
+        if noun and not noun.sure and len(own) > 2 and len({name_keys(name)[0] for name in own}) == 1:
+            at = range(layer.at.start, noun.at.stop)
+            mentions = [replace(m, at=at, text=scan.text(at)) if m is layer else m for m in mentions if m is not noun]
+    return mentions
+
+
 def _with_compound_layers(mentions: list[Mention], scan: Scan) -> list[Mention]:
     """ "Sewer pipes" are one layer, although either word could name one: the surer, or else the first."""
     for first, last in pairwise([mention for mention in mentions if isinstance(mention, LayerMention)]):
@@ -175,7 +200,9 @@ def _names_a_place(scan: Scan, index: int) -> bool:
 def _with_generic_noun(mention: Mention, mentions: Sequence[Mention], scan: Scan, areas: Collection[str]) -> Mention:
     """In "flood areas" and "street segments", the last word only says that they are features."""
     noun = mention.at.stop
-    if isinstance(mention, LayerMention) and set(mention.layers).isdisjoint(areas) and _names_a_place(scan, noun):
+    layers = mention.layers if isinstance(mention, LayerMention) else ()
+    layers = (mention.readings[0].layer,) if isinstance(mention, Filter) and mention.readings[0].named else layers
+    if layers and set(layers).isdisjoint(areas) and _names_a_place(scan, noun):
         scan.taken.add(noun)
         return replace(mention, at=range(mention.at.start, noun + 1))
     if not isinstance(mention, LayerMention | Filter) or not scan.plays(noun, "generic") or noun in scan.taken:

@@ -33,7 +33,8 @@ _PATTERNS = (
         "missing",
     ),
     (rf"\b((?:(?:was|were|has|have) )?(?:not|never)(?: yet| been)* {_ENTERED}){_CLAUSE_END}", "is blank"),
-    (rf"\b(filled (?:in|out)){_CLAUSE_END}", "not blank"),
+    (r"\b(?:not|without|never)(?: \w+)? (a single)\b(?! (?:shape|polygon|feature|layer|part))", "a"),
+    (rf"\w (filled (?:in|out)){_CLAUSE_END}", "not blank"),
 )
 _CHANGING = frozenset(["change", "increase", "decrease", "raise", "lower", "reduce", "bump", "widen", "shrink", "go"])
 _FROM_TO = re.compile(r"(?<!\bto )\bfrom [\d.,]+(?: [a-z]+){0,2}? (to) \d")
@@ -119,6 +120,8 @@ def _spell_out(scan: Scan, words: list[Word], index: int) -> None:
     twice = word.key == "by" and before.raw.lower() == after.raw.lower() and not scan.lexicon.grammar.of(before.key)
     if twice and "dissolve" not in scan.lexicon.cues.of(words[index - 2].key):  # "parish by parish"
         words[index - 1 : index + 1] = *in_place_of([before], "for"), *in_place_of([word], "each")
+    if word.key == "grand" and scan.lexicon.numbers.of(before.key) and after.key != "total":
+        words[index] = replace(word, key="thousand")
     if word.raw == "w" and not scan.plays(index - 1, "or", "and", "equals"):
         words[index] = replace(word, key="with")
     if word.key == ">" and _STEPS.intersection(scan.lexicon.cues.of(after.key)):
@@ -131,10 +134,11 @@ def _spell_out(scan: Scan, words: list[Word], index: int) -> None:
 def _share_as_percent(scan: Scan, words: list[Word], index: int) -> None:
     """ "Over a quarter of the people", and "over one in five"."""
     rest = [word.key for word in words[index : index + 4]]
+    measured = any(scan.lexicon.units.starting(words, at)[0] for at in range(index, index + len(rest)))
     whole = scan.lexicon.numbers.of(rest[2]) if len(rest) > 2 and rest[:2] == ["one", "in"] else ()
     if whole and scan.lexicon.before_number.ending(words, index)[0]:
         words[index : index + 3] = in_place_of(words[index : index + 3], f"{100 / float(whole[0]):.5g} percent of")
-    elif index > 1 and rest[1:2] == ["of"] and rest[0] in _SHARES and not any(map(scan.lexicon.units.of, rest)):
+    elif index > 1 and rest[1:2] == ["of"] and rest[0] in _SHARES and not measured:
         start = index - (words[index - 1].key in ("a", "one"))
         if scan.lexicon.before_number.ending(words, start)[0]:
             words[start : index + 1] = in_place_of(words[start : index + 1], f"{_SHARES[rest[0]]} percent")

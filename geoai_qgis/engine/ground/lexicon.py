@@ -96,7 +96,7 @@ class Lexicon:
         splits = ((key_of(part[:at]), part[at:]) for at in range(3, len(part) - 2) if not listed(part))
         pairs = (
             (first, last) for first, last in splits
-            if (listed(first) and listed(last)) or (len(first) > 4 and last in _PLACES)
+            if (listed(first) and listed(last)) or (len(first) > 4 and last in _PLACES) or last == "name"
         )  # fmt: skip
         return (part,) if part in self.common else next(pairs, (part,))
 

@@ -23,6 +23,7 @@ _SIGNS = {
     ("pipe", "line"): ("diameter", "diam", "dia"),
     ("road", "line"): ("aadt", "maxspeed", "oneway", "lane"),
     ("parcel", "polygon"): ("apn", "pin", "roll", "folio"),
+    ("incident", "point"): ("offense", "offence", "ofn", "crime", "crm"),
     ("census", "none"): ("pop", "population"),
 }
 
@@ -193,6 +194,12 @@ def _is_counted(scan: Scan, at: range) -> bool:
     return plural and (scan.plays(at.stop, "grouped") or any(scan.plays(at.start - back, "many") for back in (1, 2)))
 
 
+def _is_about_worth(scan: Scan, at: range, unsaid: Iterable[str]) -> bool:
+    """ "Homes" are counted in another field than HOME_VALUE."""
+    plural = scan.words[at.stop - 1].raw.lower() == f"{scan.words[at.stop - 1].key}s"
+    return plural and any({"price", "income"} & set(scan.lexicon.properties.of(part)) for part in unsaid)
+
+
 def _kinds(scan: Scan, profile: Profile) -> Iterator[tuple[range, str]]:
     """ "By type" is by the field `amenity` in a layer of amenities, as OpenStreetMap has them."""
     namesakes = [f.name for f in profile.fields if name_keys(f.name) == name_keys(profile.title) and not f.unique]
@@ -225,6 +232,7 @@ def find_fields(scan: Scan, profiles: Sequence[Profile]) -> list[FieldMention]:
                 for at, matched in runs(scan, name):
                     plain = all(scan.words[i].key in scan.lexicon.common for i in at)
                     score = sum(matched.values()) / len(parts)
+                    score /= 1 + _is_about_worth(scan, at, parts - set(matched))
                     property_word = any(scan.lexicon.properties.of(scan.words[i].key) for i in at)
                     property_word |= (
                         plain and scan.plays(at.start - 1, "grouped") and not scan.only(at.start, at.stop, *SMALL)

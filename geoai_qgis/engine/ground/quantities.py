@@ -144,6 +144,8 @@ def _compared(scan: Scan, quantity: Quantity) -> Quantity:
     ):  # "30 inches or more"
         length, after = scan.lexicon.after_number.starting(scan.words, stop + 1)
         length += 1
+    if after == ("size",) and not quantity.unit:
+        length, after = 0, ()  # "three long fences"
     stop += length
     if after and scan.words[stop - 1].key == "older" and quantity.numbers[0] < 1000:
         after = (">=",)  # an age, and not a year

@@ -97,7 +97,7 @@ class _Clause:
 
     @cached_property
     def _foreign(self) -> list[int]:
-        """Words that have no part in a request: unknown ones, loose likenesses, and those that tell of people's doings."""
+        """Words that have no part in a request: unknown ones, loose likenesses and gossip."""
         grounding, scan = self.grounding, self.grounding.scan
         loose = [m.at.start for m in grounding.field_mentions if not m.sure and not scan.is_idle(m.at.start)]
         said = (match.start() for match in _GOSSIP.finditer(scan.request))
@@ -186,7 +186,8 @@ class _Clause:
         outside = (f for s in grounding.subjects for f in s.filters if f.at.start not in self.at)
         if any(f.readings[0].condition == best.condition for f in outside):
             return False
-        if not self._foreign or any(is_marked(grounding.scan, range(i, i + 1)) for i in found.at) and found.sure:
+        marked = any(is_marked(grounding.scan, range(index, index + 1)) for index in found.at)
+        if not self._foreign or (marked and found.sure):
             return True
         relative = best.condition.test == "during" and not str(best.condition.value)[:1].isdigit()
         if relative:

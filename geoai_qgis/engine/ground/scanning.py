@@ -45,13 +45,15 @@ def find_mentions(scan: Scan, profiles: Sequence[Profile], context: Collection[s
     amounts = [quantity for quantity in quantities if not _counts(quantity, layers, fields, scan)]
     in_order = [layer for mention in sorted(layers, key=lambda m: m.at.start) for layer in mention.layers]
     named = [profile for layer in dict.fromkeys((*in_order, *context)) for profile in profiles if profile.name == layer]
+    values = find_values(scan, profiles, layers, fields, context)
+    valued = {found.readings[0].layer for found in values if found.sure}
     candidates = [
         *layers,
         *find_periods(scan, profiles, fields),
         *find_comparisons(scan, profiles, amounts, _unshadowed(fields, layers, scan)),
         *find_stated_sizes(scan, named if all(p.geometry == "point" for p in named[:1]) else (), quantities),
-        *find_values(scan, profiles, layers, fields, context),
-        *find_years(scan, named, quantities),
+        *values,
+        *find_years(scan, [*named, *(p for p in profiles if p.name in valued and p not in named)], quantities),
         *find_numbered(scan, profiles, quantities, layers),
         *find_blanks(scan, profiles, fields),
         *fields,

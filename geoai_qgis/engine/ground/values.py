@@ -145,7 +145,8 @@ class _Place:
     @property
     def support(self) -> float:
         """How much the surroundings speak for this field."""
-        located = self.profile.geometry == "polygon" and self.scan.plays(self.at.start - 1, "in")
+        placed = self.scan.plays(self.at.start - 1, "in") or self.scan.has_cue("clip", "parts")
+        located = self.profile.geometry == "polygon" and placed
         return 0.1 * located + 0.5 * self.beside_field + 0.2 * self.before_layer + 0.1 * self.few + 0.05 * self.in_play
 
     def is_plain(self, part: str) -> bool:

@@ -178,7 +178,7 @@ def _names(index: int, clues: Clues) -> bool:
     a_thing &= not (scan.plays(index + 1, "the") and scan.plays(index - 1, "and", "comma", "filler"))  # a verb
     apart = all(index not in (s.at.stop, (s.head or s).at.stop) for s in subjects)
     # In "litter within 50 m of a lake", the word stands for what is to be selected.
-    limited = any(q.at.start == index + 1 and q.test for q in grounding.quantities)
+    limited = any(scan.only(index + 1, q.at.start, "is", "relative") and q.test for q in grounding.quantities)
     limited &= scan.words[index - 1].key not in ("i", "we", "you", "they")
     wanted = (limited or word.raw.lower() != word.key) and not grounding.context
     return (a_thing and apart) or (wanted and all(index < s.at.start and is_yardstick(s, clues) for s in subjects))

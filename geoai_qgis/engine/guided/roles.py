@@ -23,7 +23,7 @@ def role_cost(phrase: Phrase, clues: Clues, layer: Operand, other: Operand) -> f
     ]
     narrows = any(a.subject and not a.subject.head and a.layers <= b.layers for a, b in (pair, pair[::-1]))
     narrows &= not (layer.zone and any(quantity.target == _start(other) for quantity in clues.grounding.quantities))
-    if op == "merge" and layer.shape.geometry != other.shape.geometry:
+    if op == "merge" and (layer.shape.geometry != other.shape.geometry or starts & after_each):
         return AGAINST
     if narrows and not (kinds[0] & kinds[1] or (all(kinds) and clues.grounding.quantities)):
         return UNCUED  # "the residential ones" narrows a layer, and is not a second one

@@ -18,6 +18,7 @@ def in_context(cue: Cue, grounding: Grounding) -> Cue:
     rules = (
         _ground, _count, _parts, _drop, _rest, _field_name, _strip, _first, _each, _shade, _buffer, _tag, _single,
         _lengths, _worst, _join, _collapse, _merge, _combined, _nearest, _overlay, _follow_up, _faults,
+        _statistic,
     )  # fmt: skip
     return next(filter(None, (rule(cue, grounding) for rule in rules)), cue)
 
@@ -262,3 +263,14 @@ def denial_of(fault: Cue, scan: Scan) -> int | None:
     """Where the "without" of "without duplicates" stands."""
     before = fault.at.start - 1 - scan.plays(fault.at.start - 1, "the", "one")
     return before if scan.plays(before, "no", "not") else None
+
+
+def _statistic(cue: Cue, grounding: Grounding) -> Cue | None:
+    """In "a median weekly wage over 900", the median is what the field MED_WAGE holds already."""
+    lexicon = grounding.scan.lexicon
+    compared = (f for s in grounding.subjects for f in s.filters if 0 <= f.at.start - cue.at.stop <= 1)
+    parts = (part for found in compared for part in lexicon.parts(found.readings[0].condition.field))
+    held = {"mean", "median"}.intersection(
+        cue.intents, (kind for part in parts for kind in lexicon.properties.of(part))
+    )
+    return replace(cue, intents=(), firm=False) if held else None

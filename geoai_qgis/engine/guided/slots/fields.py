@@ -127,7 +127,7 @@ def _divides(scan: Scan, at: int) -> bool:
     if scan.plays(at - 2, "grouped") and scan.words[at - 1].kind == "number":
         return True
     of = at - 1 - scan.plays(at - 1, "the")
-    narrowed = scan.words[of - 2].kind == "number" or scan.plays(at + 1, "link", "no") if of > 1 else False
+    narrowed = scan.words[of - 2].kind == "number" or scan.plays(at + 1, "link", "no", "in") if of > 1 else False
     return narrowed and scan.plays(of, "of") and scan.plays(of - 1, "percent")
 
 
