@@ -96,7 +96,8 @@ def _is_percentage(mention: FieldMention, scan: Scan) -> bool:
 
 def fields_near(scan: Scan, at: range, first: int, fields: Sequence[FieldMention]) -> Iterator[FieldMention]:
     """The field mentions that a number may belong to, likeliest first."""
-    yield from (m for m in fields if m.at.start == at.stop and not _is_rate(scan, m.at.stop))
+    following = (m for m in fields if m.at.start == at.stop and not _is_rate(scan, m.at.stop))
+    yield from sorted(following, key=lambda mention: -len(mention.at))
     for mention in sorted(fields, key=lambda m: (-m.at.stop, m.at.start)):
         between = range(mention.at.stop, at.start)
         linked = all(
@@ -175,7 +176,7 @@ def find_comparisons(
         for mention in fields_near(scan, quantity.at, quantity.first, fields):
             intents = {i for word in mention.at for i in scan.lexicon.hints.of(scan.words[word].key)}
             ranks = any({"max", "min"} & set(scan.lexicon.cues.of(scan.words[i].key)) for i in mention.at)
-            if ranks or (quantity.unit and "size" in intents):
+            if ranks or (quantity.unit and "size" in intents) or _was_summed(mention, fields, scan):
                 continue
             at = range(min(mention.at.start, quantity.at.start), max(mention.at.stop, quantity.at.stop))
             if scan.plays(at.stop, "percent") and not scan.plays(at.stop + 1, "of") and _is_percentage(mention, scan):
@@ -190,6 +191,21 @@ def find_comparisons(
                 found[-1] = _with_listed(found[-1], quantities, scan)
                 break
     return found
+
+
+def _was_summed(mention: FieldMention, fields: Sequence[FieldMention], scan: Scan) -> bool:
+    """In "total the stock by parish and keep those with over 900 stock", it is the total that is compared."""
+    for first in (m for m in fields if m.at.stop < mention.at.start and m.fields[0] == mention.fields[0]):
+        verbs = {
+            i
+            for at in range(max(first.at.start - 3, 0), first.at.start)
+            for i in scan.lexicon.cues.of(scan.words[at].key)
+        }
+        between = range(first.at.stop, mention.at.start)
+        grouped, then = (any(scan.plays(at, *roles) for at in between) for roles in (["by"], ["keeps", "asks"]))
+        if verbs & {"total", "mean"} and grouped and then:
+            return True
+    return False
 
 
 def _with_listed(found: Filter, quantities: Sequence[Quantity], scan: Scan) -> Filter:

@@ -104,6 +104,9 @@ class Scan:
         """Do all the words from `start` up to `stop` play one of these roles?"""
         return start <= stop and all(self.plays(index, *roles) for index in range(start, stop))
 
+    def has_break(self, start: int, stop: int) -> bool:
+        return any(self.plays(index, "break", "comma") for index in range(start, stop))
+
     def has_cue(self, *intents: str) -> bool:
         """Does any one word ask for such an operation?"""
         return any(not set(intents).isdisjoint(self.lexicon.cues.of(word.key)) for word in self.words)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
 from geoai_qgis.engine.ground.flags import is_flag
@@ -21,9 +21,9 @@ class _Contest:
     """Longer mentions win, and among equally long ones the surer kind."""
 
     def __init__(
-        self, scan: Scan, candidates: Sequence[Mention], context: Collection[str], tables: Collection[str]
+        self, scan: Scan, candidates: Sequence[Mention], context: Collection[str], geometries: Mapping[str, str]
     ) -> None:
-        self.scan, self.tables = scan, tables
+        self.scan, self.geometries = scan, geometries
         self.layers = [c for c in candidates if isinstance(c, LayerMention)]
         self.fields = [c for c in candidates if isinstance(c, FieldMention)]
         self.filters = [c for c in candidates if isinstance(c, Filter)]
@@ -70,7 +70,8 @@ class _Contest:
             return length, 5 if mention.whole else 4
         # A layer of roads may well have a field called `street`.
         its_field = any(field.fields[0][0] in mention.layers for field in namesakes)
-        if its_field and set(mention.layers) <= set(self.tables) and not self.scan.plays(mention.at.stop, "table"):
+        a_table = all(self.geometries[layer] == "none" for layer in mention.layers)
+        if its_field and a_table and not self.scan.plays(mention.at.stop, "table"):
             return length, 1  # "homes" are what a table of housing counts
         grouping = self.scan.plays(mention.at.start - 1, "grouped") and any(field.sure for field in namesakes)
         alone = sum(other.layers == mention.layers for other in self.layers) == 1
@@ -79,6 +80,9 @@ class _Contest:
     def _of_field(self, mention: FieldMention) -> Rank:
         scan, at, length = self.scan, mention.at, len(mention.at)
         rivals = [layer for layer in self.layers if _overlap(layer.at, at)]
+        a_unit = length == 1 and scan.lexicon.units.of(scan.words[at.start].key) and not mention.sure
+        if a_unit and (not self._at_hand(mention) or self.geometries[mention.fields[0][0]] == "polygon"):
+            return 1, 0.5  # "acres" are measured, although some layer has GIS_ACRES
         generic = scan.plays(at.stop - 1, "generic")
         own = any(layer.at.start == at.start and mention.fields[0][0] in layer.layers for layer in rivals)
         spelled = "_" in mention.text or scan.plays(at.start - 1, "by") or scan.plays(at.stop, "equals", "field")
@@ -122,11 +126,11 @@ class _Contest:
 
 
 def settle(
-    scan: Scan, candidates: Sequence[Mention], context: Collection[str], tables: Collection[str]
+    scan: Scan, candidates: Sequence[Mention], context: Collection[str], geometries: Mapping[str, str]
 ) -> list[Mention]:
     """The winners in reading order, their words marked as taken. Cues compete, but are left to be found again."""
     winners: list[Mention] = []
-    for mention in sorted(candidates, key=_Contest(scan, candidates, context, tables).rank, reverse=True):
+    for mention in sorted(candidates, key=_Contest(scan, candidates, context, geometries).rank, reverse=True):
         rivals = [winner for winner in winners if _overlap(winner.at, mention.at)]
         if not rivals:
             winners.append(mention)

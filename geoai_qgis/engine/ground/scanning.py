@@ -62,8 +62,8 @@ def find_mentions(scan: Scan, profiles: Sequence[Profile], context: Collection[s
         *(cue for cue in find_cues(scan) if cue.firm),
     ]
     areas = {profile.name for profile in profiles if profile.geometry == "polygon"}
-    tables = {profile.name for profile in profiles if profile.geometry == "none"}
-    winners = compounded(settle(scan, candidates, context, tables), scan, areas)
+    geometries = {profile.name: profile.geometry for profile in profiles}
+    winners = compounded(settle(scan, candidates, context, geometries), scan, areas)
     filters = join_filters(scan, profiles, winners)
     in_filters = {index for found in filters for index in found.at}
     scan.taken |= in_filters

@@ -16,7 +16,8 @@ _BOUNDS = ("<", "<=", ">", ">=", "blank", "not blank")
 def role_cost(phrase: Phrase, clues: Clues, layer: Operand, other: Operand) -> float:
     op, pair = phrase.steps[0][0], (layer, other)
     starts = {_start(operand) for operand in pair}
-    after_each = {cue.at.stop for cue in clues.cued("each")}
+    numbers = {quantity.at.start for quantity in clues.grounding.quantities if quantity.role == "number"}
+    after_each = {cue.at.stop for cue in clues.cued("each")} - numbers  # not "for every 1,000"
     removed = [_object_of(cue, clues) for cue in clues.cued("erase", "discard") if cue.firm][:1]
     kinds = [
         {r.condition.field for f in o.subject.filters for r in f.readings[:1]} if o.subject else set() for o in pair

@@ -158,7 +158,10 @@ def _sensible(move: Move, option: Option) -> bool:
     if move.phrase.ops == ("buffer", "union"):
         return layer.zone
     if "filter" in fills or "unwanted" in fills:
-        return layer is option.result
+        if "{layer}" not in move.phrase.says:
+            return layer is option.result
+        later = min(at for fill in fills.values() for at in fill.uses)  # "Find the wells. They must be dry."
+        return layer.subject is not None and move.context.clues.grounding.scan.has_break(layer.subject.at.stop, later)
     return bool(move.phrase.steps or (layer.steps and layer is not option.result))
 
 

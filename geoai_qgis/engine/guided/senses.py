@@ -28,7 +28,8 @@ def _distributes(each: Cue, grounding: Grounding) -> bool:
     scan = grounding.scan
     beyond = any(q.target == each.at.stop and q.test.startswith(">") for q in grounding.quantities)
     passive = scan.words[each.at.start].key == "by" and bool(_PASSIVE.fullmatch(scan.words[each.at.start - 1].key))
-    return not (beyond or passive)
+    together = each.text.lower() == "for all" and grounding.cue("total", "mean", "median", "count")
+    return not (beyond or passive or together)
 
 
 def _count(cue: Cue, grounding: Grounding) -> Cue | None:

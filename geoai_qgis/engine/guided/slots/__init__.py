@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 
-from geoai_qgis.engine.guided.slots.conditions import filters, size, threshold, unwanted_threshold
+from geoai_qgis.engine.guided.slots.conditions import filters, opposites, size, threshold
 from geoai_qgis.engine.guided.slots.fields import (
     all_fields,
     category,
@@ -43,8 +43,9 @@ FILLERS: dict[str, Callable[[Context], Iterable[Fill]]] = {
     "filter": lambda c: filters(c, unwanted=False),
     "unwanted": lambda c: filters(c, unwanted=True),
     "threshold": threshold,
-    "unwanted_threshold": unwanted_threshold,
+    "unwanted_threshold": lambda c: opposites(threshold(c)),
     "size": size,
+    "unwanted_size": lambda c: opposites(size(c)),
     "statistic": statistic,
     "order": lambda c: cued(c, {"max": ("largest", "largest"), "min": ("smallest", "smallest")}),
     "closeness": lambda c: cued(c, {"nearest": ("closest", "smallest"), "farthest": ("farthest", "largest")}),

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from geoai_qgis.engine.ground.comparisons import (
@@ -104,8 +104,8 @@ def _suits(field: FieldProfile, quantity: Quantity, scan: Scan) -> bool:
     return not quantity.unit or holds_a_length(field.name, scan.lexicon)
 
 
-def unwanted_threshold(context: Context) -> Iterator[Fill]:
-    for fill in threshold(context):
+def opposites(fills: Iterable[Fill]) -> Iterator[Fill]:
+    for fill in fills:
         if (test := fill.value[0]["test"]) in OPPOSITE:
             yield replace(fill, value=[fill.value[0] | {"test": OPPOSITE[test]}])
 
