@@ -211,7 +211,8 @@ def _with_generic_noun(mention: Mention, mentions: Sequence[Mention], scan: Scan
     measured = any(quantity.role == "unit" for quantity in quantities)  # "park area in acres"
     measured |= scan.plays(noun + 1, "by") and all(quantity.at.start != noun + 2 for quantity in quantities)
     made = any(q.role == "distance" and not q.test and 0 <= mention.at.start - q.at.stop <= 1 for q in quantities)
-    if measured or made:  # "1 km school zones"
+    cut = scan.words[noun].raw.lower() == "land" and any(q.role == "distance" and q.test for q in quantities)
+    if measured or made or (cut and isinstance(mention, LayerMention)):  # "1 km school zones", "park land within 1 km"
         return mention
     scan.taken.add(noun)
     if isinstance(mention, Filter) and scan.plays(noun, "ground"):  # "residential land" is no residential road

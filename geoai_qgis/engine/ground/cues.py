@@ -40,6 +40,8 @@ def _is_no_order(scan: Scan, at: range, intents: tuple[str, ...]) -> bool:
         return following in ("total", "number", "figure", "sum")  # "as one total"
     if intents == ("describe",):
         return following in ("map", "figure", "sheet", "slide")  # "an overview map"
+    if intents == ("label",) and scan.words[at.start - 1].key == "for":
+        return True  # "a dot in each, for labelling"
     if intents in (("label",), ("color",)):
         return scan.request[: scan.words[at.start].start].endswith("-") and said[0].endswith("ed")  # "eco-labelled"
     return said == ["repair"] and scan.words[at.start].raw.lower() == "repairs"

@@ -26,6 +26,7 @@ _PATTERNS = (
     (r"\d (min)\b", "minute"),
     (r"[.?!,] (only (?:count|counting|consider|include|use|do)|(?:counting|consider|use|include) only)\b", "only"),
     (r"\b(?:total|sum|add up|count|how many|how much)\b.*[.?!] (count only)\b", "only"),
+    (r"[.?!,] ((?:ignore|skip|exclude|leave out) the) (?:\w+ ){1,2}one\b", "only the non"),
     (r"\bonly [^.?!]+ (count)(?: [.!]|$)", "matter"),
     (r"^(out of) (?:the|all|those|these|them|my|our)\b", "among"),
     (
@@ -103,7 +104,7 @@ def _people_as(scan: Scan, index: int) -> str:
 def _mend_comparison(scan: Scan, words: list[Word], index: int) -> None:
     before, word, after = words[index - 1 : index + 2]
     than = replace(word, key="than")
-    if word.key == "then" and scan.lexicon.before_number.ending((before, than), 2)[0] == 2:
+    if word.key in ("then", "as") and scan.lexicon.before_number.ending((before, than), 2)[0] == 2:
         words[index] = than
     unit = scan.lexicon.units.starting(words, index + 2)[0]
     if word.key == "top" and after.kind == "number" and (unit or word.raw.lower() == "tops"):

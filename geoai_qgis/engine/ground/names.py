@@ -64,6 +64,8 @@ def find_layers(scan: Scan, profiles: Sequence[Profile]) -> list[LayerMention]:
             noun = max(noun, matched.get(telling[-1], 0) * modifies)
             if telling[-1] in matched and scan.lexicon.things.of(scan.words[at.stop - 1].key):
                 noun = max(noun, min(matched[telling[-1]], PART))  # "districts" for FIRE_RESP_DIST
+            if not noun and hits and profile.geometry == "polygon" and scan.plays(at.stop, "ground"):
+                noun = max(hits) / 10  # "slide zones" for `landslide_hazard_areas`
             if not hits or (not noun and max(hits) < SAME and len(at) == 1):
                 continue
             word = scan.words[at.start]

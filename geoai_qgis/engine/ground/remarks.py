@@ -45,6 +45,7 @@ _GOSSIP = re.compile(
       | (?:ca|wo|need)n['’]?t | (?<=\w\ )(?<!\bI\ )(?<!\bwe\ )(?<!you\ )(?<!just\ )(?<!only\ )(?:wants?|says?) )\b"""
 )
 _SPEAKS = re.compile(r"(?i) (?:wants?|says?|asked|(?:is |are )?asking)\b")
+_POINTS_BACK = re.compile(r"(?i)(?<!are )(?<!is )\bthere\b|\bin (?:his|her|that)\b")
 _LEAD = re.compile(r"(?i)(?:(?:and|but|so|then|oh|ok|okay|also|well|like|please)\b ?)*")
 #: Says that something is of no concern.
 _WAIVER = re.compile(
@@ -165,7 +166,7 @@ class _Clause:
     def _speaks(self, at: range) -> bool:
         """As "the county" does in "the county wants to know"."""
         following = self.grounding.scan.request[self.grounding.scan.words[at.stop - 1].end :]
-        return bool(_SPEAKS.match(following))
+        return bool(_SPEAKS.match(following)) and not self.grounding.scan.plays(at.start - 1, "link", "in", "from")
 
     def _names_a_layer(self, subject: Subject) -> bool:
         head, grounding = subject.head or subject, self.grounding
@@ -187,6 +188,7 @@ class _Clause:
         if any(f.readings[0].condition == best.condition for f in outside):
             return False
         marked = any(is_marked(grounding.scan, range(index, index + 1)) for index in found.at)
+        marked |= bool(_POINTS_BACK.search(grounding.scan.request, self.span[1]))
         if not self._foreign or (marked and found.sure):
             return True
         relative = best.condition.test == "during" and not str(best.condition.value)[:1].isdigit()
@@ -201,6 +203,9 @@ class _Clause:
             opens = all(scan.plays(i, "filler", "and", "then", "break") for i in range(self.at.start, cue.at.start))
             a_noun = scan.words[cue.at.start].raw.lower() != scan.words[cue.at.start].key
             plain = {"count", "mean", "centroid", "buffer", "total", "nearest", "unsupported"} & set(cue.intents)
+            plain = plain or any(
+                q.at.stop == cue.at.start or q.at.start == cue.at.stop for q in self.grounding.quantities
+            )
             if plain or not self._foreign or (opens and not a_noun) or scan.plays(cue.at.stop, "pronoun"):
                 return True
         # "..., then zap them": an unknown verb of the last result

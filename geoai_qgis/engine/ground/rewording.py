@@ -162,7 +162,7 @@ def without_typos(scan: Scan, profiles: Sequence[Profile]) -> tuple[Word, ...]:
     tables = (lexicon.cues, lexicon.units, lexicon.before_number, lexicon.things)
     known_properties = {phrase[0] for phrase in lexicon.properties.meanings if len(phrase[0]) > 7}
     targets = known | known_properties | {phrase[0] for table in tables for phrase in table.meanings}
-    targets |= {key for key in lexicon.grammar.listed.get("asks", ()) if len(key) > 5}
+    targets |= {key for role in ("asks", "blank") for key in lexicon.grammar.listed.get(role, ()) if len(key) > 5}
     targets -= {key for key in targets - known if len(key) < 5 and lexicon.cues.of(key)}  # "loose" is not "lose"
 
     def mended(index: int, word: Word) -> Word:

@@ -274,9 +274,13 @@ def _with_afterthoughts(scan: Scan, subjects: Sequence[Subject]) -> list[Subject
     """In "wells per parish, dry wells only", the last words narrow the first."""
     kept: list[Subject] = []
     for subject in subjects:
-        before = subject.at.start - 1 - scan.plays(subject.at.start - 1, "the")
+        before = subject.at.start - 1 - scan.plays(subject.at.start - 1, "non")
+        before -= scan.plays(before, "the")
         leads = scan.plays(before, "only") and scan.plays(before - 1, "comma", "break")
+        leads |= scan.plays(before, "break") and any(scan.plays(index, "must") for index in subject.at)
         trails = scan.plays(subject.at.stop, "only") and scan.plays(before, "comma", "break")
+        if leads and subject.negated and len(subject.filters) == 1 and scan.plays(subject.at.start - 1, "non"):
+            subject = replace(subject, filters=(negate(subject.filters[0]),), negated=False)
         narrows = (leads or trails) and subject.filters and not (subject.negated or subject.either)
         same = [other for other in kept if narrows and other.layers == subject.layers and not other.either]
         same = [other for other in same if _conditions(other, subject.filters)] or same  # in a layer of several kinds
@@ -285,7 +289,8 @@ def _with_afterthoughts(scan: Scan, subjects: Sequence[Subject]) -> list[Subject
             continue
         first = same[0]
         added = [found for found in subject.filters if not _conditions(first, [found])]
-        text = f"{first.text} ({' '.join(found.text for found in added)})" if added else first.text
+        said = " ".join("not " * scan.plays(found.at.start - 1, "non") + found.text for found in added)
+        text = f"{first.text} ({said})" if added else first.text
         both = replace(first, text=text, filters=(*first.filters, *added), sizes=(*first.sizes, *subject.sizes))
         kept[kept.index(first)] = both
     return kept

@@ -285,6 +285,8 @@ def _partial(place: _Place) -> Reading | None:
         and (numbered or (place.may_name_layer and not place.is_one_kind) or place.names_layer or is_clerical(field))
     ):
         return None
+    if place.names_own_field and scan.plays(at.start - 1, "grouped") and scan.has_cue("dissolve", "count", "total"):
+        return None  # "by management" is by that field, although some firm has the word in its name
     if place.names_an_amount and not (stated or place.before_layer):
         return None  # "dwellings" are what a field counts, although descriptions speak of them too
     if (numbered and len(at) == 1) or (not stated and all(map(place.is_plain, parts))):

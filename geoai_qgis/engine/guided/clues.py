@@ -155,6 +155,14 @@ def _field_weight(mention: FieldMention, grounding: Grounding) -> float:
     return FIRM if mention.sure else LIKELY
 
 
+def _is_waived(mention: FieldMention, grounding: Grounding) -> bool:
+    """ "Whatever the owner" and ", any owner" ask for no filter and no grouping."""
+    scan = grounding.scan
+    before = mention.at.start - 1 - (scan.words[mention.at.start - 1].key in ("the", "their", "its"))
+    alone = scan.words[before].key == "any" and scan.plays(before - 1, "comma", "of")
+    return before > 0 and not grounding.context and (alone or scan.words[before].key == "whatever")
+
+
 def _subject_weight(subject: Subject) -> float:
     if subject.again and not subject.filters and not subject.sizes:
         return 0
@@ -242,6 +250,7 @@ def find_clues(grounding: Grounding, custom: Sequence[Operation], follows: bool)
         for m in grounding.field_mentions
         if m.sure or m.at.start not in heads or (m.at.start in loose and m.fields[0][0] not in loose[m.at.start])
     )
+    fields = tuple(mention for mention in fields if not _is_waived(mention, grounding))
     negations = frozenset(_loose_negations(grounding))
     back = list(_back_references(grounding)) if follows else []
     literals = [index for index, word in enumerate(scan.words) if word.kind in ("file", "crs")]

@@ -160,7 +160,10 @@ def _distance(phrase: Phrase, context: Context, quantity: Quantity) -> float:
     cost = UNUSUAL * (not quantity.test and phrase.negative is not None and not context.layer.zone)
     cost += UNUSUAL * bool(quantity.test and context.other is None and origin is None)
     scan, subjects = context.clues.grounding.scan, context.clues.grounding.subjects
-    if quantity.target is None and scan.plays(quantity.at.stop, "from") and scan.plays(quantity.at.stop + 1, "pronoun"):
+    after = quantity.at.stop + any(
+        cue.at.start == quantity.at.stop for cue in context.clues.cued("buffer") if not scan.plays(cue.at.start, "from")
+    )
+    if quantity.target is None and scan.plays(after, "from", "on") and scan.plays(after + 1, "pronoun"):
         # "80 m around them" is about the main subject. "Wells with a lake within 80 m of them" holds both ways.
         mutual = bool(quantity.test) and context.other is not None
         return cost + AGAINST * (not mutual and origin is not None and origin is not main_subject(context.clues))

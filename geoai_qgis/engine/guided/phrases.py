@@ -109,7 +109,7 @@ OVERLAYS = (
     _phrase("keep the parts of {layer} within {distance} of {other}", "{layer}_near_{other}", _ZONE, _on("clip", other="{it}"), cues="parts clip intersect size", explains="buffer", negative=False, layer=_CUT),
     _phrase("keep the parts of {layer} more than {distance} from {other}", "{layer}_away_from_{other}", _ZONE, _on("erase", other="{it}"), cues="parts clip size", explains="buffer", negative=True, layer=_CUT),
     _phrase("clip {layer} to {other}", "{layer}_in_{other}", _both("clip"), cues="clip parts size", explains="touch", negative=False),
-    _phrase("erase {other} from {layer}", "{layer}_outside_{other}", _both("erase"), cues="parts size", explains="clip", negative=True),
+    _phrase("erase {other} from {layer}", "{layer}_outside_{other}", _both("erase"), cues="parts size", explains="clip touch", negative=True),
     _phrase("intersect {layer} with {other}", "{layer}_and_{other}", _both("intersect"), cues="intersect", explains="parts clip", negative=False),
     _phrase("union {layer} with {other}", "{layer}_or_{other}", _both("union"), cues="union"),
     _phrase("union {layer} with {other} buffered by {distance}", "{layer}_or_{other}", _ZONE, _on("union", other="{it}"), cues="union merge", explains="buffer", layer=_AREA, cost=0.2),

@@ -213,7 +213,7 @@ def is_yardstick(subject: Subject, clues: Clues) -> bool:
 def _is_the_place_of(owner: Subject, place: Subject, clues: Clues) -> bool:
     """ "Ada Moss wants the wells in her parish"."""
     scan, before = clues.grounding.scan, place.at.start - 1
-    owned = scan.words[before].key in ("his", "her", "their") and scan.plays(before - 1, "in")
+    owned = scan.words[before].key in ("his", "her", "their", "that", "this") and scan.plays(before - 1, "in")
     return owned and place.layers == owner.layers and owner.at.start < before and not place.filters
 
 

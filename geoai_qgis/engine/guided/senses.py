@@ -36,6 +36,9 @@ def _count(cue: Cue, grounding: Grounding) -> Cue | None:
     """ "How many miles" and "how many residents" ask for a total."""
     amounts = (*(quantity for quantity in grounding.quantities if quantity.role == "unit"), *grounding.field_mentions)
     follows = {m.at.start for m in amounts} - {subject.at.start for subject in grounding.subjects}
+    heads = {index for subject in grounding.subjects for index in subject.at}
+    if cue.text.lower() == "counts" and any(m.at.stop == cue.at.start and m.at.start not in heads for m in amounts):
+        return replace(cue, intents=(), firm=False)  # "the table's sheep counts" are a field
     if "count" not in cue.intents or cue.at.stop not in follows:
         return None
     each = any("each" in other.intents and _distributes(other, grounding) for other in grounding.cues)
@@ -69,7 +72,7 @@ def _drop(cue: Cue, grounding: Grounding) -> Cue | None:
 
 def _rest(cue: Cue, grounding: Grounding) -> Cue | None:
     """In "drop the dry wells and buffer the rest", the rest is simply what is left."""
-    verb = grounding.cue("discard", "drop")
+    verb = grounding.cue("discard", "drop", "erase")
     left = "reverse" in cue.intents and verb and verb.at.start < cue.at.start
     return replace(cue, intents=(), firm=False) if left else None
 
@@ -238,6 +241,9 @@ def _overlay(cue: Cue, grounding: Grounding) -> Cue | None:
     scan = grounding.scan
     if scan.plays(cue.at.start - 1, "the") and scan.plays(cue.at.start - 2, "as"):
         return replace(cue, intents=(), firm=False)  # "with the lakes as the overlay"
+    if {"intersect", "touch"} <= set(cue.intents) and scan.plays(cue.at.start - 1, "relative"):
+        parts = any("parts" in other.intents for other in grounding.cues)
+        return None if parts else replace(cue, intents=("touch",))
     order = cue.at.start == 0 or grounding.scan.plays(cue.at.start - 1, "break", "comma")
     return replace(cue, intents=("intersect",)) if "intersect" in cue.intents and order else None
 

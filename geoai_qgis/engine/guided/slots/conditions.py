@@ -59,6 +59,8 @@ def threshold(context: Context) -> Iterator[Fill]:
         table = LENGTHS if quantity.unit in LENGTHS else AREAS
         if layer.added and (not quantity.unit or (unit in table and quantity.test)):
             scale = table[quantity.unit] / table[unit] if quantity.unit else 1
+            if layer.added == "percent" and scan.words[quantity.first].kind == "word" and quantity.numbers[0] < 1:
+                scale = 100  # "more than half"
             yield Fill(
                 quantity.text,
                 [encode(comparison(layer.added, quantity, scale))],

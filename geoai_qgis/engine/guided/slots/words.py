@@ -26,7 +26,7 @@ def statistic(context: Context) -> Iterator[Fill]:
 
 def _alike(context: Context, intent: str) -> list[Cue]:
     """ "The top 3" and "the busiest" in one request are one ranking."""
-    each = any("per" not in cue.intents for cue in context.clues.cued("each"))
+    each = any("per" not in cue.intents and cue.text.lower() != "by" for cue in context.clues.cued("each"))
     return context.clues.cued(intent) if intent in ("max", "min") and not each else []
 
 
