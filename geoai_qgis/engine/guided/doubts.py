@@ -181,7 +181,9 @@ def _names(index: int, clues: Clues) -> bool:
     limited = any(scan.only(index + 1, q.at.start, "is", "relative") and q.test for q in grounding.quantities)
     limited &= scan.words[index - 1].key not in ("i", "we", "you", "they")
     wanted = (limited or word.raw.lower() != word.key) and not grounding.context
-    return (a_thing and apart) or (wanted and all(index < s.at.start and is_yardstick(s, clues) for s in subjects))
+    listed = scan.plays(index + 1, "and", "or") and any(subject.at.start == index + 2 for subject in subjects)
+    listed &= word.raw.lower() != word.key and all(subject.at.stop != index for subject in subjects)  # "voles and otters"
+    return listed or (a_thing and apart) or (wanted and all(index < s.at.start and is_yardstick(s, clues) for s in subjects))
 
 
 def _guesses(option: Option, menu: Menu) -> Iterator[Finding]:

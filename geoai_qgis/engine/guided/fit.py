@@ -150,6 +150,8 @@ def _reaches(negation: int, context: Context) -> bool:
     if len(subjects) < 2:
         return True
     scan, last = context.clues.grounding.scan, max(subject.at.start for subject in subjects)
+    if scan.has_break(last, negation) and scan.plays(negation - 1, "has"):
+        return False  # ", with nothing else shown"
     return not any(scan.words[index].key in ".?!)" for index in range(min(negation, last), max(negation, last)))
 
 
