@@ -9,7 +9,7 @@ from geoai_qgis.engine.ground.mentions import FieldMention, Quantity, Scan
 from geoai_qgis.engine.ground.words import name_keys
 from geoai_qgis.engine.layers.profile import Profile
 
-_AGES = range(5, 101)
+_AGES = range(4, 101)
 _SIDES = {">": {"plus", "up", "over", "older", "above"}, "<": {"under", "u", "below", "lt", "younger"}}
 
 
@@ -19,13 +19,15 @@ def _is_of(scan: Scan, index: int, *kinds: str) -> bool:
 
 def _counts_that_age(name: str, quantity: Quantity) -> bool:
     keys = name_keys(name)
+    if len(quantity.numbers) == 2:  # AGE_0_15
+        return tuple(int(key) for key in keys if key.isdigit()) == quantity.numbers
     return f"{quantity.numbers[0]:g}" in keys and not _SIDES.get(quantity.test[:1], set()).isdisjoint(keys)
 
 
 def find_age_bands(
     scan: Scan, profiles: Sequence[Profile], quantities: Sequence[Quantity], fields: Sequence[FieldMention]
 ) -> Iterator[FieldMention]:
-    for quantity in (q for q in quantities if not q.unit and len(q.numbers) == 1 and q.numbers[0] in _AGES):
+    for quantity in (q for q in quantities if not q.unit and q.numbers[-1] in _AGES):
         bands = [
             (p.name, f.name) for p in profiles for f in p.fields if is_numeric(f) and _counts_that_age(f.name, quantity)
         ]

@@ -43,6 +43,7 @@ _DEFAULTS = re.compile(
         | (?:whatever|regardless\ of|irrespective\ of|no\ matter)(?:\ (?:the|their|its|what))?\ [a-z]+(?:\ [a-z]+)?
         | (?:all|any)\ (?:status|type|kind|class|year|size|categor)[a-z]*
         | [a-z]+(?:\ [a-z]+){0,3}\ (?:doesn['’]?t|does\ not)\ matter
+        | count(?:ing)?\ overlaps?\ (?:only\ )?once
         | (?<=\()0\ ?(?:-|to)\ ?100
         | (?:no|without|don['’]?t|do\ not)\ (?:dissolv|merg|double[ -]count)\w*(?:\ (?:them|it|the|overlaps?|buffers))*
         | (?:keep|include|including|keeping)\ (?:the\ )?(?:\w+\ )?with\ (?:zero|none|0)(?:\ (?:in|there|too|as|well))*

@@ -27,7 +27,7 @@ _DIMENSIONS = (
     "dist",
     "radius",
 )
-_KINDS_OF_VALUE = ("date", "year", "name", "code", "value", "number")
+_KINDS_OF_VALUE = ("date", "year", "name", "code", "value", "number", "reading", "level", "entry")
 _IDENTIFIERS = {"id", "num", "no", "number", "code", "nr"}
 
 

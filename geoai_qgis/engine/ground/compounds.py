@@ -145,9 +145,12 @@ def _with_layer_words_as_fields(mentions: list[Mention], scan: Scan) -> list[Men
     for layer in [mention for mention in mentions if isinstance(mention, LayerMention)]:
         own, following = fields.get(layer.at.start), fields.get(layer.at.stop)
         grouped = scan.plays(layer.at.start - 1 - scan.plays(layer.at.start - 1, "the"), "by", "on")
+        into = bool(own) and scan.plays(layer.at.start - 1 - scan.plays(layer.at.start - 1, "the"), "into")
         kind = fields.get(layer.at.start - 2) if scan.plays(layer.at.start - 1, "of") else None
         if own and own.sure and kind and _says_kind(kind, scan):  # "each kind of amenity"
             mentions = [replace(own, at=kind.at) if m is kind else m for m in mentions]
+        elif into and not layer.sure and named & set(layer.layers):  # "blocks into their tracts"
+            mentions = [mention for mention in mentions if mention is not layer]
         elif grouped and named & set(layer.layers) and (following or (own and own.sure)):
             field = own if own and own.sure and (not following or _says_kind(following, scan)) else following
             at = range(layer.at.start, (following or layer).at.stop)

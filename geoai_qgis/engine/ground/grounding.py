@@ -147,11 +147,11 @@ def _limits(scan: Scan, adjective: int, subject: Subject) -> bool:
 
 def _read(request: str, profiles: Sequence[Profile], context: Collection[str]) -> Grounding:
     scan = scan_of(request)
+    scan.words = without_typos(scan, profiles, spared=find_new_names(scan))
     scan = scan_of(request, paraphrased(scan, profiles))
     scan.lexicon = scan.lexicon.with_nouns(nouns_of_the_data(scan, profiles))
     new_names = find_new_names(scan)
     scan.taken.update(name.at.start for name in new_names if scan.is_new(name.at.start))
-    scan.words = without_typos(scan, profiles)
     mentions = find_mentions(scan, profiles, context)
     cues = find_cues(scan)
     fields = tuple(mention for mention in mentions if isinstance(mention, FieldMention))

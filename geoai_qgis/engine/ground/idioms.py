@@ -123,6 +123,9 @@ def _spell_out(scan: Scan, words: list[Word], index: int) -> None:
         words[index - 1 : index + 1] = *in_place_of([before], "for"), *in_place_of([word], "each")
     if word.key == "grand" and scan.lexicon.numbers.of(before.key) and after.key != "total":
         words[index] = replace(word, key="thousand")
+    if before.key in ("mind", "try") and word.key.endswith("ing"):  # "mind trimming"
+        bases = (word.key[:-3], f"{word.key[:-3]}e", word.key[:-4])
+        words[index] = replace(word, key=next(filter(scan.lexicon.cues.of, bases), word.key))
     if word.raw == "w" and not scan.plays(index - 1, "or", "and", "equals"):
         words[index] = replace(word, key="with")
     if word.key == ">" and _STEPS.intersection(scan.lexicon.cues.of(after.key)):

@@ -13,6 +13,7 @@ from typing import Any
 from geoai_qgis.engine.ground.words import Word, key_of, name_keys, split
 
 _PLACES = ("area", "site", "zone", "well", "stop", "line", "point", "school", "park", "road", "station")
+_ENDINGS = ("name", "zone", "poly")
 _IDLE = frozenset(["filler", "creates", "asks", "keeps"])
 LANGUAGES = Path(__file__).with_name("languages")
 
@@ -70,6 +71,12 @@ class Lexicon:
         tables = (self.before_number, self.after_number, self.cues, self.hints, self.things, self.properties)
         return frozenset(key for table in tables for phrase in table.meanings for key in phrase)
 
+    @cached_property
+    def everyday(self) -> frozenset[str]:
+        """All the words that it lists."""
+        tables = (self.paraphrases, self.units)
+        return self.common | self._phrase_words | {key for table in tables for p in table.meanings for key in p}
+
     def knows(self, key: str) -> bool:
         """Is it a word of any phrase?"""
         return key in self._phrase_words
@@ -96,7 +103,7 @@ class Lexicon:
         splits = ((key_of(part[:at]), part[at:]) for at in range(3, len(part) - 2) if not listed(part))
         pairs = (
             (first, last) for first, last in splits
-            if (listed(first) and listed(last)) or (len(first) > 4 and last in _PLACES) or last == "name"
+            if (listed(first) and listed(last)) or (len(first) > 4 and last in _PLACES) or last in _ENDINGS
         )  # fmt: skip
         return (part,) if part in self.common else next(pairs, (part,))
 

@@ -86,6 +86,9 @@ def find_layers(scan: Scan, profiles: Sequence[Profile]) -> list[LayerMention]:
                 at = range(before[0], at.stop)
             at = _with_customary_words(scan, at, title, titles.values()) if max(hits) == SAME else at
             score = sum(matched.values()) + sum(hits) / len(telling) * (0.5 if whole else 0.01) + noun
+            score -= 0.3 * (
+                profile.geometry == "none" and telling[-1] not in matched and not scan.plays(at.stop, "table")
+            )
             score -= 0.2 * (modifies and telling[-1] not in matched)
             # "Neighbourhoods" are districts, but less so those that the title says are for zoning.
             score -= 0.1 * (max(hits) < SAME and any(p not in matched and scan.lexicon.things.of(p) for p in telling))
@@ -116,7 +119,10 @@ def _with_customary_words(scan: Scan, at: range, title: str, titles: Iterable[st
     ]
     official = free[0] in _OFFICIAL and not _DIVISIONS.isdisjoint(lexicon.things.of(scan.words[at.start].key))
     lacks_noun = not _plural_nouns(title, lexicon) and not any(map(lexicon.things.of, lexicon.parts(title)))
-    return range(at.start - official, at.stop + bool(lacks_noun and lexicon.things.of(free[1])))
+    return range(
+        at.start - official,
+        at.stop + bool(lacks_noun and lexicon.things.of(free[1]) and not lexicon.properties.of(free[1])),
+    )
 
 
 def _by_other_signs(scan: Scan, profiles: Sequence[Profile], found: Sequence[LayerMention]) -> Iterator[LayerMention]:

@@ -100,7 +100,8 @@ class _Clause:
     def _foreign(self) -> list[int]:
         """Words that have no part in a request: unknown ones, loose likenesses and gossip."""
         grounding, scan = self.grounding, self.grounding.scan
-        loose = [m.at.start for m in grounding.field_mentions if not m.sure and not scan.is_idle(m.at.start)]
+        loose = [m.at.start for m in grounding.field_mentions if len(m.at) == 1 and not m.sure]
+        loose = [index for index in loose if not scan.is_idle(index)]
         said = (match.start() for match in _GOSSIP.finditer(scan.request))
         told = {index for at in said for index in self.at if scan.words[index].start == at}
         return sorted(set(self.at).intersection((*grounding.unknown, *told, *(loose if len(self.at) > 3 else ()))))
@@ -150,6 +151,12 @@ class _Clause:
             denied = any(scan.plays(index, "not") for index in self.at)
             if quantity.role == "unit" and denied and any(other.role == "unit" for other in others):
                 continue
+            if (
+                quantity.role == "unit"
+                and quantity.at.start - 1 in grounding.unknown
+                and not quantity.text.endswith("s")
+            ):
+                continue  # "a staging yard"
             timed = scan.words[quantity.at.start - 1].key in ("at", "by", "in") and quantity.at.stop == self.at.stop
             if quantity.unit or quantity.test or not (self._foreign and (timed or len(self._foreign) > 1)):
                 return True
@@ -210,6 +217,8 @@ class _Clause:
                 return True
         # "..., then zap them": an unknown verb of the last result
         verb = next((i for i in self.at if not scan.plays(i, "filler", "and", "then", "break")), self.at.start)
+        if scan.plays(self.at.start + scan.plays(self.at.start, "and", "then"), "creates", "asks", "keeps"):
+            return True
         return verb > self.at.start and scan.plays(self.at.start, "and", "then") and verb in self._foreign
 
     @property

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import difflib
 import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
@@ -13,8 +12,9 @@ from geoai_qgis.engine.ground.flags import yes_value
 from geoai_qgis.engine.ground.idioms import in_place_of, in_plain_words
 from geoai_qgis.engine.ground.lexicon import Lexicon
 from geoai_qgis.engine.ground.likeness import INFLECTED, PART, likeness
-from geoai_qgis.engine.ground.mentions import Scan
+from geoai_qgis.engine.ground.mentions import Mention, Scan
 from geoai_qgis.engine.ground.runs import SMALL
+from geoai_qgis.engine.ground.spelling import closest, in_one_spelling, is_english
 from geoai_qgis.engine.ground.value_index import category_phrases
 from geoai_qgis.engine.ground.words import Word, keys, name_keys
 from geoai_qgis.engine.layers.profile import Profile
@@ -42,7 +42,9 @@ def paraphrased(scan: Scan, profiles: Sequence[Profile]) -> tuple[Word, ...]:
         return any(set(keys(text.removeprefix("not "))) <= set(scan.lexicon.parts(p.title)) for p in profiles)
 
     def used(text: str, data: str) -> bool:
-        return "%" not in text and (f" {' '.join(keys(text.removeprefix('not ')))} " in data or in_title(text))
+        *value, noun = keys(text.removeprefix("not ")) or ("",)
+        typed = len(value) == 1 and f"| {value[0]} |" in f"|{data}|" and in_title(noun)  # `Secondary` among schools
+        return "%" not in text and (f" {' '.join((*value, noun))} " in data or in_title(text) or typed)
 
     result: list[Word] = []
     index = 0
@@ -50,12 +52,12 @@ def paraphrased(scan: Scan, profiles: Sequence[Profile]) -> tuple[Word, ...]:
         length, meanings = table.starting(words, index)
         said = words[index : index + max(length, 1)]
         following = [word.key for word in words[index + len(said) :][:1]]
+        nouns = [said[-1].key, *following] if length > 1 else following
         # Before a layer's name, it is that layer's words that count.
-        data = data_of(tuple(p.name for p in profiles if following == list(name_keys(p.title)[-1:]) and length))
+        data = data_of(tuple(p.name for p in profiles if length and set(name_keys(p.title)[-1:]) & set(nouns)))
         others = [text for meaning in meanings for text in table.listed[meaning] if used(text, data)]
         as_said = used(" ".join(word.key for word in said), data)
         as_said |= length == 1 and _is_cut_short_in_a_name(said[0], following, profiles, scan.lexicon)
-        as_said |= len(said) == 2 and f"| {said[0].key} |" in data and in_title(said[1].key)  # a value and its layer
         kind = any("type" in scan.lexicon.properties.of(word.key) for word in words[index + 1 : index + 2])
         as_said |= kind and len(said) == 1  # "functional class" names a field
         as_said |= said[0].key.startswith("un") and f"| {said[0].key[2:]} |" in f"|{data}|"  # the opposite of a flag
@@ -106,10 +108,26 @@ def nouns_of_the_data(scan: Scan, profiles: Sequence[Profile]) -> frozenset[str]
     if not any(word.key in ("geometry", "invalid", "valid", "polygon", "shape") for word in scan.words):
         mending = {word.key for word in scan.words if scan.lexicon.cues.of(word.key) == ("repair",)}
         found |= {key for name in _names(profiles) for key in name if key in mending} if mending else set()
+    found |= _towns(scan, profiles)
     found |= _values_in_everyday_words(scan, profiles)
     return frozenset(
         found | ({word.key for word in scan.words} & _sole_nouns(scan.lexicon, profiles)) | _adjectives(scan, profiles)
     )
+
+
+def _towns(scan: Scan, profiles: Sequence[Profile]) -> set[str]:
+    """ "City" mostly says whose the data is, but is a noun beside a layer such as `City_Limits`."""
+    lexicon = scan.lexicon
+    titles = ([key for key in name_keys(p.title) if not key.isdigit()] for p in profiles if p.geometry == "polygon")
+    held = any(
+        any("city" in lexicon.things.of(key) for key in title)
+        and all(
+            "city" in lexicon.things.of(key) or (key in lexicon.common and not lexicon.things.of(key)) for key in title
+        )
+        for title in titles
+    )
+    said = ("city" in lexicon.things.of(word.key) and not scan.is_new(at + 1) for at, word in enumerate(scan.words))
+    return {"city", "town"} if held and any(said) else set()
 
 
 def _values_in_everyday_words(scan: Scan, profiles: Sequence[Profile]) -> set[str]:
@@ -154,37 +172,30 @@ def _sole_nouns(lexicon: Lexicon, profiles: Sequence[Profile]) -> set[str]:
     } | {key for name in (*titles, *fields) for key in name if lexicon.cues.of(key) == ("unsupported",)}
 
 
-def without_typos(scan: Scan, profiles: Sequence[Profile]) -> tuple[Word, ...]:
+def without_typos(scan: Scan, profiles: Sequence[Profile], spared: Sequence[Mention]) -> tuple[Word, ...]:
     """Read a word that means nothing as the one it nearly spells."""
     lexicon = scan.lexicon
     names = {key for phrase in _names(profiles) for key in phrase}
     known = names | {key for phrase in category_phrases(profiles) for key in phrase}
     tables = (lexicon.cues, lexicon.units, lexicon.before_number, lexicon.things)
-    known_properties = {phrase[0] for phrase in lexicon.properties.meanings if len(phrase[0]) > 7}
-    targets = known | known_properties | {phrase[0] for table in tables for phrase in table.meanings}
-    targets |= {key for role in ("asks", "blank") for key in lexicon.grammar.listed.get(role, ()) if len(key) > 5}
+    targets = known | {phrase[0] for table in tables for phrase in table.meanings}
     targets -= {key for key in targets - known if len(key) < 5 and lexicon.cues.of(key)}  # "loose" is not "lose"
 
     def mended(index: int, word: Word) -> Word:
         key = word.key
         if word.kind != "word" or len(word.raw) < 4 or not key.isalpha() or not scan.is_new(index):
             return word
+        if any(index in mention.at for mention in spared):
+            return word
         if key.removeprefix("un") in names or key in known or lexicon.knows(key) or lexicon.paraphrases.of(key):
             return word
-        close = _closest(key, targets if len(word.raw) > 4 else names, known)
-        if not close:
+        close = closest(key, targets if len(word.raw) > 4 else names, known)
+        english = lexicon.language == "en"
+        close = close or (closest(key, lexicon.everyday, known) if english and word.raw.islower() else "")
+        if not close or (english and in_one_spelling(close) != in_one_spelling(key) and is_english(word.raw)):
             return word
-        if key.endswith("ing") and close not in known and not lexicon.cues.of(close):
-            return word  # "packing" is a word of its own
         # "planted" is a form of a word in PLANT_YR, and no slip for "planned"
         meant = close not in names and any(likeness(key, name, lexicon) >= INFLECTED for name in names)
         return word if meant else replace(word, key=close)
 
     return tuple(mended(index, word) for index, word in enumerate(scan.words))
-
-
-def _closest(key: str, words: Collection[str], preferred: Collection[str]) -> str:
-    slack = 1 + (len(key) >= 8)
-    near = sorted(w for w in words if w[0] == key[0] and len(w) > 3 and abs(len(w) - len(key)) <= slack)
-    close = [other for other in near if sorted(other) == sorted(key)] or difflib.get_close_matches(key, near, 3, 0.85)
-    return max(close, key=preferred.__contains__, default="")

@@ -7,6 +7,7 @@ from itertools import pairwise
 
 from geoai_qgis.engine.ground.likeness import PART, SAME, abbreviates, likeness
 from geoai_qgis.engine.ground.mentions import Scan
+from geoai_qgis.engine.ground.spelling import is_english
 from geoai_qgis.engine.ground.words import name_keys
 
 CENTRELINES = ("centerline", "centreline")
@@ -30,6 +31,8 @@ def runs(scan: Scan, name: str) -> Iterator[tuple[range, dict[str, float]]]:
                 found = dict.fromkeys(pair, SAME)
             elif stop + 1 < len(words) and (joined := word.key + words[stop + 1].key) in parts:
                 found, step = {joined: SAME}, 2
+            elif short := _both_cut_short(scan, stop, parts):
+                found, step = {short: PART}, 2
             elif (
                 matched
                 and (
@@ -90,6 +93,19 @@ def _run_together(key: str, parts: Sequence[str]) -> tuple[str, ...]:
     """Two words of a name as one, the second perhaps cut short: "dogwalks" for `dog_walking`."""
     pairs = ((first, last) for first, last in pairwise(parts) if len(first) > 2 and key.startswith(first))
     return next((pair for pair in pairs if len(rest := key[len(pair[0]) :]) > 2 and pair[1].startswith(rest)), ())
+
+
+def _both_cut_short(scan: Scan, index: int, parts: Sequence[str]) -> str:
+    """The word of a name that stands for two words, as TRAFSIG does for "traffic signals"."""
+    said = [word.key for word in scan.words[index : index + 2] if word.kind == "word"]
+    if len(said) < 2 or not scan.is_new(index) or index + 1 in scan.taken or scan.plays(index + 1, *SMALL):
+        return ""
+    for part in (part for part in parts if part[0] == said[0][0] and len(part) > 4):
+        for at in range(3, len(part) - 1):
+            pairs = zip((part[:at], part[at:]), said, strict=True)
+            if all(short == word or abbreviates(short, word) for short, word in pairs) and not is_english(part):
+                return part
+    return ""
 
 
 def _is_initial(scan: Scan, index: int, parts: Sequence[str]) -> bool:

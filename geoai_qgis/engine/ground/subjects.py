@@ -123,6 +123,7 @@ class _Assembly:
         compared = [quantity.at.stop for quantity in quantities if quantity.test]
         # In "over 1 km away from", the comparison has already said which side is meant.
         self.outside = {cue.at.start for cue in cues if "outside" in cue.intents} - set(compared)
+        self.outside -= {index for cue in cues if "erase" in cue.intents for index in cue.at}  # "cut out of the parks"
         self.has_distance = any(quantity.role == "distance" for quantity in quantities)
         self.distances = {q.at.start for q in quantities if q.role == "distance" and not scan.plays(q.at.stop, "from")}
         self.verbs = [cue.at.start for cue in cues if cue.firm]

@@ -249,7 +249,8 @@ def _whole(place: _Place, values: list[str]) -> Reading | None:
         marked, beside = is_marked(scan, at), place.beside_field
         small = all(
             scan.words[i].kind == "number"
-            or set(scan.lexicon.grammar.of(scan.words[i].key)) - {"filler", "qualifier", "descriptive", "shape"}
+            or set(scan.lexicon.grammar.of(scan.words[i].key))
+            - {"filler", "qualifier", "descriptive", "shape", "limiting", "graded"}
             for i in at
         )
         as_spelled = marked and place.few and scan.text(at) in values

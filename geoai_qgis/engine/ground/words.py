@@ -16,13 +16,13 @@ _TOKEN = re.compile(
       | (?P<crs>\b(?:epsg|esri)\s*:?\s*\d{4,6}\b)
       | (?P<number>(?:(?<![\w.-])-)?(?:\d{4}-\d\d-\d\d|\d+/\d+(?![\d/])|\d{1,3}(?:[ \u00a0\u202f']\d{3})+(?!\d)
             |\d+(?:st|nd|rd|th)\b|\d+(?:[.,]\d+)*|(?<!\w)\.\d+|[½¼¾]))
-      | (?P<word>km/h\b|(?<!\d)(?<!\d\s)[$£€](?!\s?[\d.]|\w)|w/(?:in|o)\b|\bw/|(?<=\d)['′](?!\w)
+      | (?P<word>km/h\b|mg/l\b|(?<!\d)(?<!\d\s)[$£€](?!\s?[\d.]|\w)|w/(?:in|o)\b|\bw/|(?<=\d)['′](?!\w)
             |[^\W\d]\w*(?:['’](?:t|s|d|m|re|ll|ve)\b)?)
       | (?P<mark>(?<=\s)-(?=\s)|[-=]+>|→|[<>!=]=|<>|[<>=≥≤,;:.?!()%+*/&\#])""",
     re.VERBOSE | re.IGNORECASE,
 )
 _CURRENCIES, _MAGNITUDES = "$£€", {"m": "million", "mil": "million", "bn": "billion"}  # $2m is no distance
-_SHORTHAND = {"km/h": "kmh", "w/": "with", "w/in": "within", "w/o": "without", "'": "ft", "′": "ft"}
+_SHORTHAND = {"km/h": "kmh", "mg/l": "mg", "w/": "with", "w/in": "within", "w/o": "without", "'": "ft", "′": "ft"}
 _SHORTHAND |= dict.fromkeys(_CURRENCIES, "amount")  # with no number, as in "total $"
 #: Typed without the apostrophe.
 _DENIAL = re.compile("(?:is|are|was|were|do|does|did|has|have|had|ca|could|wo|would|should|ai)nt")

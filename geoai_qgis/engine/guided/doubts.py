@@ -16,7 +16,9 @@ from geoai_qgis.protocol.text import tr
 
 POOR_FIT = 1.5
 _TIE, _NEARLY = 0.3, 0.5
-_PER = re.compile(r"\b(?:for each|in each|of each|for every|per) (?!day|week|month|year|hour|night)[a-z]+")
+_PER = re.compile(
+    r"\b(?:(?:for|in|of|inside|within|has|doe) each|for every|per) (?!day|week|month|year|hour|night)[a-z]+"
+)
 _ADDING = ("add", "calculate", "compute", "calc")
 _SELECTING = frozenset(["copy", "filter", "near", "by_location"])
 #: On model-written suites, a plan that fitted this loosely and had a rival this close, or left a word unexplained,
@@ -182,8 +184,14 @@ def _names(index: int, clues: Clues) -> bool:
     limited &= scan.words[index - 1].key not in ("i", "we", "you", "they")
     wanted = (limited or word.raw.lower() != word.key) and not grounding.context
     listed = scan.plays(index + 1, "and", "or") and any(subject.at.start == index + 2 for subject in subjects)
-    listed &= word.raw.lower() != word.key and all(subject.at.stop != index for subject in subjects)  # "voles and otters"
-    return listed or (a_thing and apart) or (wanted and all(index < s.at.start and is_yardstick(s, clues) for s in subjects))
+    listed &= word.raw.lower() != word.key and all(
+        subject.at.stop != index for subject in subjects
+    )  # "voles and otters"
+    return (
+        listed
+        or (a_thing and apart)
+        or (wanted and all(index < s.at.start and is_yardstick(s, clues) for s in subjects))
+    )
 
 
 def _guesses(option: Option, menu: Menu) -> Iterator[Finding]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from geoai_qgis.engine.ground import Grounding
 from geoai_qgis.engine.ground.mentions import Cue
@@ -20,6 +21,7 @@ def intents_of(grounding: Grounding, custom: Sequence[Operation]) -> tuple[Cue, 
         *_from_units(grounding),
         *_from_fields(grounding),
         *_from_making(grounding),
+        *_from_belonging(grounding),
         *([Cue(_NOWHERE, "", ("count",), False)] if counted(grounding) else []),
         *(cue for operation in custom for cue in _from_name(operation, grounding)),
     )
@@ -104,6 +106,14 @@ def _from_making(grounding: Grounding) -> Iterator[Cue]:
     made = (m for m in grounding.field_mentions if verbs[0] < m.at.start < source)
     if scan.plays(source, "source") and any(m.fields[0][0] in subjects[0].layers for m in made):
         yield Cue(range(source, source + 1), scan.words[source].raw, ("dissolve",), True)
+
+
+def _from_belonging(grounding: Grounding) -> Iterator[Cue]:
+    """ "The wells of Ashby parish" are those in it."""
+    scan = grounding.scan
+    for first, last in pairwise(grounding.subjects):
+        if scan.plays(first.at.stop, "of") and scan.only(first.at.stop + 1, last.at.start, "the") and last.filters:
+            yield Cue(range(first.at.stop, first.at.stop + 1), "of", ("inside",), False)
 
 
 def _from_name(operation: Operation, grounding: Grounding) -> Iterator[Cue]:

@@ -202,6 +202,7 @@ def is_yardstick(subject: Subject, clues: Clues) -> bool:
     return (
         subject.negated
         or (bool(subject.filters) and any(o.at.start == subject.at.stop for o in grounding.subjects))  # "Soho pubs"
+        or any(cue.at.start == _before(subject, clues) and cue.text == "of" for cue in clues.cued("inside"))
         or (not subject.head and any(_is_the_place_of(subject, other, clues) for other in grounding.subjects))
         or any(quantity.target == subject.at.start for quantity in grounding.quantities)
         or (subject.at.stop in trailing and subject is not grounding.subjects[0])  # "..., a road within 50 m"

@@ -28,6 +28,11 @@ def _distributes(each: Cue, grounding: Grounding) -> bool:
     scan = grounding.scan
     beyond = any(q.target == each.at.stop and q.test.startswith(">") for q in grounding.quantities)
     passive = scan.words[each.at.start].key == "by" and bool(_PASSIVE.fullmatch(scan.words[each.at.start - 1].key))
+    passive |= (
+        each.text.lower() == "by"
+        and each.at.start - 1 in grounding.unknown
+        and scan.words[each.at.start - 1].key.endswith("ed")
+    )
     together = each.text.lower() == "for all" and grounding.cue("total", "mean", "median", "count")
     return not (beyond or passive or together)
 
@@ -48,7 +53,8 @@ def _count(cue: Cue, grounding: Grounding) -> Cue | None:
 def _ground(cue: Cue, grounding: Grounding) -> Cue | None:
     """ "The ground within 50 m of a well" is a zone, where no layer is named to take it from."""
     targets = {quantity.target for quantity in grounding.quantities if quantity.test.startswith("<")}
-    bare = bool(targets) and not grounding.context and all(s.at.start in targets for s in grounding.subjects)
+    measured = {quantity.target for quantity in grounding.quantities if quantity.test}
+    bare = bool(targets) and not grounding.context and all(s.at.start in measured for s in grounding.subjects)
     ground = grounding.scan.plays(cue.at.stop - 1, "ground") or ("parts" in cue.intents and not cue.firm)
     figure = grounding.cue("mean", "count") or any(c.firm and "total" in c.intents for c in grounding.cues)
     figure = figure or any(quantity.role == "unit" for quantity in grounding.quantities)

@@ -44,8 +44,11 @@ def cost_after(option: Option, phrase: Phrase, steps: Sequence[Step], clues: Clu
         return UNUSUAL  # "intersect it with a 50 m zone around the lakes" buffers first
     if last in ("erase", "clip") and phrase.negative and not phrase.cuts and clues.cued("parts"):
         return UNUSUAL  # ground that is cut by one layer is cut by the next
-    if last == "count_in" and option.result and phrase.ops == ("summarize",) and steps[-1].args.get("field"):
-        return AGAINST * (steps[-1].args["field"] != option.result.added)  # the count would go unused
+    adding = next((step.op for step in reversed(option.steps) if step.op != "join"), "") if last else ""
+    if adding in ("count_in", "calculate") and option.result and phrase.ops == ("summarize",):
+        return AGAINST * (steps[-1].args.get("field", option.result.added) != option.result.added)  # it would go unused
+    if adding == "calculate" and option.result and option.result.added == "percent" and "percent" in phrase.cues:
+        return AGAINST  # a percentage of a percentage
     if last == "count_in" and phrase.says == "count {layer} by {by}":
         return UNCUED  # it would count the polygons, and not what is in them
     if last == "dissolve" and phrase.ops in (("union",), ("merge",)):

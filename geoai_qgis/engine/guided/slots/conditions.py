@@ -56,6 +56,8 @@ def threshold(context: Context) -> Iterator[Fill]:
         counting = any(0 <= start - quantity.at.stop <= scan.is_new(quantity.at.stop) for start in starts)
         if counting and not quantity.unit and not layer.added.startswith(("count", "rate", "density")):
             continue  # "three or more wells" is about their number
+        if layer.added.startswith("count") and scan.plays(quantity.at.stop, "unit"):
+            continue  # "over 9 tonnes" is no count
         table = LENGTHS if quantity.unit in LENGTHS else AREAS
         if layer.added and (not quantity.unit or (unit in table and quantity.test)):
             scale = table[quantity.unit] / table[unit] if quantity.unit else 1

@@ -126,9 +126,9 @@ def _divides(scan: Scan, at: int) -> bool:
     """As "homes" does in "per 1,000 homes", "9 percent of the homes" and "the percent of homes that flood"."""
     if scan.plays(at - 2, "grouped") and scan.words[at - 1].kind == "number":
         return True
-    of = at - 1 - scan.plays(at - 1, "the")
-    narrowed = scan.words[of - 2].kind == "number" or scan.plays(at + 1, "link", "no", "in") if of > 1 else False
-    return narrowed and scan.plays(of, "of") and scan.plays(of - 1, "percent")
+    of = next((index for index in range(at - 1, max(at - 4, 0), -1) if scan.words[index].key == "of"), 0)
+    narrowed = scan.words[of - 2].kind == "number" or scan.plays(at + 1, "link", "no", "in", "is") if of > 1 else False
+    return narrowed and scan.plays(of - 1, "percent") and not any(scan.plays(i, "in", "link") for i in range(of, at))
 
 
 def operand_of_formula(context: Context) -> Iterator[Fill]:
@@ -153,7 +153,12 @@ def operand_of_formula(context: Context) -> Iterator[Fill]:
     for fill in numbers(context, None):
         at = min(fill.uses)
         counts = scan.plays(at - 1, "grouped") and scan.words[at - 1].key != "by" and at + 1 < len(scan.words)
-        if counting.isdisjoint(fill.uses) and fill.value and not counts and not scan.plays(at - 1, "comma", "break"):
+        if (
+            counting.isdisjoint(fill.uses)
+            and fill.value
+            and not counts
+            and not (scan.plays(at - 1, "comma", "break", "than"))
+        ):
             yield Fill(fill.text, str(fill.value), fill.uses)
 
 
