@@ -1,4 +1,4 @@
-"""Words of a request that ask for nothing: courtesies, remarks on blanks, and the reasons that people give.
+"""Words of a request that ask for nothing: courtesies, hesitations, and remarks on blanks and defaults.
 
 They are overwritten with spaces, so that the other words keep their places.
 """
@@ -6,7 +6,6 @@ They are overwritten with spaces, so that the other words keep their places.
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
 from functools import reduce
 
 #: Blanks and no-data values are left out anyway.
@@ -39,7 +38,7 @@ _DEFAULTS = re.compile(
     r"""(?ix)
       (?<=[,.;(—–])\ ?(?:and\ |but\ )?(?:I\ )?
       (?: (?:none\ of|not|no\ need\ for|(?:don['’]?t|do\ not)\ (?:need|want|show|care\ about))
-          \ the\ (?:others?|rest)\b(?:\ [a-z]+){0,2}
+          \ the\ (?:others?|rest|(?:bits|parts)\ outside)\b(?:\ [a-z]+){0,2}
         | (?:whatever|regardless\ of|irrespective\ of|no\ matter)(?:\ (?:the|their|its|what))?\ [a-z]+(?:\ [a-z]+)?
         | (?:all|any)\ (?:status|type|kind|class|year|size|categor)[a-z]*
         | [a-z]+(?:\ [a-z]+){0,3}\ (?:doesn['’]?t|does\ not)\ matter
@@ -50,29 +49,6 @@ _DEFAULTS = re.compile(
       )(?=\ ?(?:[,.;)!?]|$))
     """
 )
-_REST = r"(?:[^.?!;:]|\.(?=\d))+"
-_SPEAKER = r"(?:I|we)(?:['’](?:m|re|ve)| am| are| have| had| was| were| may)|(?:it|this|that)(?:['’]s| is) for"
-_WISH = r" (?:just |only )?(?:after|looking|interested|trying to (?:find|get an?|see)\b|wondering|curious|hoping|to\b)"
-_REASONS = re.compile(
-    rf"""(?ix)
-      (?:^|(?<=[.?!]\ )){_REST},\ so\ (?!that\b|I\b|we\b|the\b|it\b|there\b)
-    | ^For\ (?:the|our|my|an?)\ [^.?!;:,]+[:,]
-    | (?:,\ (?:so|since|as)|\ because|\ so\ that)\ (?=I\b|we\b|the\b|my\b|our\b|it\b|they\b){_REST}
-    | (?:^|(?<=[.?!,]\ ))(?:{_SPEAKER.replace(" ", "[ ]")})(?!{_WISH.replace(" ", "[ ]")})\b(?:[^.?!;:,]|\.(?=\d))+
-    """
-)
-_ASKING = r"(?:please|could|can|would|will|which|what|where|how|show|give|find|list|get|keep|take|rank|select|I|we)\b"
-_OCCASIONS = re.compile(
-    rf"""(?ix)
-      ^\ *(?:following|if|since|to|ahead\ of|as\ part\ of|before|after)\ [^.?!;:,]+,(?=\ {_ASKING})
-    | (?:^|(?<=[.?!]\ ))(?:the|my|our|an?)(?:\ [\w'’]+){{1,3}}?
-      \ (?:has\ asked|asked|is\ asking|would\ like|wants|needs)(?:\ me)?(?:\ to\ (?:see|know))?\b
-    | (?:(?<=[.?!]\ )|,\ )(?:I\ |we\ )?need\ (?:it|this|that|them)\ (?:for|by|before)\ {_REST}
-    """
-)
-#: A first sentence, or a heading before a colon or a dash.
-_OPENING = re.compile(r"^ *(?:[^.?!;:—–]|\.(?=\d))+?(?:\. (?=[A-Z])(?<!xcl\. )|[!:] | [-–] | ?— ?)(?=.*\w)")
-_NARROWS = re.compile(r"(?i)\b(?:only|just|except|exclud\w+|ignore|ones|those|without)\b")
 
 
 def blanked(request: str, span: tuple[int, int]) -> str:
@@ -99,14 +75,3 @@ def _without_numbering(request: str) -> str:
     labels = "".join(label for mark in marks for label in mark.groups() if label).lower()
     counting = len(labels) > 1 and ("123456789".startswith(labels) or "abcdef".startswith(labels))
     return reduce(blanked, (mark.span() for mark in marks if counting or mark[1] or not mark.start()), request)
-
-
-def reasons(request: str) -> Iterator[tuple[int, int]]:
-    """Where a clause has the form of a reason. It may still hold a part of the request."""
-    return (match.span() for match in _REASONS.finditer(request))
-
-
-def occasions(request: str) -> Iterator[tuple[int, int]]:
-    """Where a clause stands as the occasion for a request would. It is more likely than a reason to be part of it."""
-    found = (match for pattern in (_OCCASIONS, _OPENING) for match in pattern.finditer(request))
-    return (match.span() for match in found if not _NARROWS.search(match[0]))

@@ -10,11 +10,11 @@ from itertools import pairwise
 from typing import Any
 
 from geoai_qgis.engine.ground.asides import blanked
-from geoai_qgis.engine.ground.background import background_of
 from geoai_qgis.engine.ground.cues import find_cues, find_new_names
 from geoai_qgis.engine.ground.mentions import Cue, FieldMention, Mention, Quantity, Scan, Subject
 from geoai_qgis.engine.ground.quantities import find_quantities, find_units
 from geoai_qgis.engine.ground.questions import question_about
+from geoai_qgis.engine.ground.remarks import remarks_in
 from geoai_qgis.engine.ground.rewording import nouns_of_the_data, paraphrased, without_typos
 from geoai_qgis.engine.ground.scanning import find_mentions, scan_of
 from geoai_qgis.engine.ground.subjects import assemble
@@ -107,7 +107,7 @@ def ground(request: str, profiles: Sequence[Profile], history: Sequence[Answer] 
 def read_request(request: str, profiles: Sequence[Profile], context: Collection[str] = ()) -> Grounding:
     """One request by itself. `context` names the layers that the conversation is about."""
     grounding = _read(request, profiles, context)
-    spans = background_of(request, grounding)
+    spans = remarks_in(grounding)
     plain = reduce(blanked, spans, request)
     if spans and plain.strip(" .?!,") and ((rest := _read(plain, profiles, context)).subjects or context):
         clauses = (re.sub(r"^[, ]+|, so $|[ :.—–-]+$", "", request[slice(*span)]) for span in spans)

@@ -104,6 +104,10 @@ class Scan:
         """Do all the words from `start` up to `stop` play one of these roles?"""
         return start <= stop and all(self.plays(index, *roles) for index in range(start, stop))
 
+    def lists(self, one: range, other: range) -> bool:
+        """Does just "and" or "or" stand between them, with its articles?"""
+        return self.plays(one.stop, "and", "or") and self.only(one.stop, other.start, "and", "or", "one", "the")
+
     def has_break(self, start: int, stop: int) -> bool:
         return any(self.plays(index, "break", "comma") for index in range(start, stop))
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import difflib
 import re
-from collections.abc import Collection, Container
+from collections.abc import Collection
 from functools import cache
 
 from spellchecker import SpellChecker
@@ -13,7 +13,7 @@ _BRITISH = {"our": "or", "re$": "er", "is(?=e|at|ing)": "iz", "ll": "l", "ae": "
 
 
 @cache
-def _english() -> Container[str]:
+def _english() -> SpellChecker:
     return SpellChecker(distance=1)
 
 

@@ -155,12 +155,7 @@ class Operands:
         operands += [replace(o, uses=o.uses | merging) for o in operands if merging and len(o.layers) > 1]
         for first, second in pairwise(list(operands)):
             one, other = first.subject, second.subject
-            if (
-                one
-                and other
-                and one.at.stop < other.at.start
-                and scan.only(one.at.stop, other.at.start, "and", "or", "one", "the")
-            ):
+            if one and other and scan.lists(one.at, other.at):
                 either = any(scan.plays(index, "or") for index in range(one.at.stop, other.at.start))
                 both = self.together(
                     first, second, f"{first.text} {'or' if either else 'and'} {second.text}", 0 if either else 0.3

@@ -180,7 +180,7 @@ def _listed(one: Operand, other: Operand, clues: Clues) -> bool:
     if not (one.subject and other.subject):
         return False
     left, right = sorted((one.subject.at, other.subject.at), key=lambda at: at.start)
-    return left.stop < right.start and clues.grounding.scan.only(left.stop, right.start, "and", "or", "one", "the")
+    return clues.grounding.scan.lists(left, right)
 
 
 def _before(subject: Subject, clues: Clues) -> int:
