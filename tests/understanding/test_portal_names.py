@@ -104,6 +104,13 @@ def test_a_word_that_matches_nothing_is_doubted(request_, word):
     assert word in " ".join(Reading(request_, FEN, [], load_catalogue()).troubles)
 
 
+def test_a_word_of_a_table_s_name_is_not_a_field_that_begins_with_it():
+    fields = (CODE, number("NSO_YR", 2020, 2021), number("TOT_POP", 90, 4000))
+    layers = (FEN[3], Profile("nso_est", "nso_parish_est", "none", 3, fields))
+    steps, _ = best("join the NSO figures to the parishes and total the people", layers=layers)
+    assert steps == "join parishes nso_est; summarize it TOT_POP sum"
+
+
 @pytest.mark.parametrize(
     ("title", "words"),
     [

@@ -71,7 +71,8 @@ class _Contest:
         # A layer of roads may well have a field called `street`.
         its_field = any(field.fields[0][0] in mention.layers for field in namesakes)
         a_table = all(self.geometries[layer] == "none" for layer in mention.layers)
-        if its_field and a_table and not self.scan.plays(mention.at.stop, "table"):
+        counted = self.scan.lexicon.properties.of(word.key)
+        if its_field and a_table and counted and not self.scan.plays(mention.at.stop, "table"):
             return length, 1  # "homes" are what a table of housing counts
         grouping = self.scan.plays(mention.at.start - 1, "grouped") and any(field.sure for field in namesakes)
         alone = sum(other.layers == mention.layers for other in self.layers) == 1
