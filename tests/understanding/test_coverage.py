@@ -165,3 +165,7 @@ def test_advice_quotes_the_request_and_never_the_data():
     findings = check_coverage("Marlow wells", VALLEY, (), code("return wells"), "new")
     assert [finding.code for finding in findings] == ["unused_filter"]
     assert "Cooperative" not in findings[0].advice
+
+
+def test_a_model_may_find_a_condition_in_what_looks_like_a_remark():
+    assert not doubts("wells within 500 m of main roads, parched specimens please", code(DRY, NEAR))

@@ -166,11 +166,11 @@ def _asked(test: RowTest, field: str, profile: Profile, said: Sequence[Grounding
         or (numbers and not isinstance(test.values[0], str))
     ):
         return True
-    # A word that nothing explains may be the filter in other words, or in another language.
+    # A word that nothing explains may be the filter in other words, or in another language. So may a seeming remark.
     for grounding in said:
         subjects = [subject for subject in grounding.subjects if profile.name in subject.layers]
         beside = any(s.at.start - 2 <= index <= s.at.stop + 3 for s in subjects for index in grounding.unknown)
-        if beside or (grounding.unknown and not subjects):
+        if beside or grounding.background or (grounding.unknown and not subjects):
             return True
     return False
 
