@@ -3,7 +3,9 @@
 import pytest
 
 from geoai_qgis.engine.ground import ground
+from geoai_qgis.engine.layers.profile import Profile
 from tests.support.guided import best
+from tests.support.valley import text
 from tests.understanding.test_loose_talk import DALE
 
 BUFFER = "buffer wells 5 m"
@@ -73,3 +75,8 @@ def test_a_clause_that_may_ask_for_something_is_read(clause):
 )
 def test_a_later_clause_narrows_what_an_earlier_one_names(request_, steps):
     assert best(request_, layers=DALE) == (steps, [])
+
+
+def test_a_code_in_capitals_is_no_hesitation():
+    layers = [Profile("wells", "wells", "point", 9, (text("OWNER", "UH", "OH", "CITY"),))]
+    assert best("buffer the UH wells by 5 m", layers=layers) == ("filter wells OWNER = UH; buffer it 5 m", [])

@@ -29,8 +29,10 @@ _COURTESIES = re.compile(
     | \b(?:no\ (?:rush|hurry)|I\ (?:don['’]t|do\ not)\ suppose)\b
     """
 )
+#: In capitals, UH and OH are codes.
 _HESITATIONS = re.compile(
-    r"(?i)(?:, (?:uh+|um+|erm?|oh|like|(?:you |y['’])know|I guess|I dunno|let['’]?s say))+,|\b(?:uh+|um+|erm)\b,?"
+    r"(?:, (?:uh+|um+|erm?|oh|like|(?:you |y['’])know|[Ii] guess|[Ii] dunno|let['’]?s say))+,"
+    r"|\b(?:[Uu]h+|[Uu]m+|[Ee]rm)\b,?"
 )
 _MARK = re.compile(r"(?i)(?:^|(?<=[.;,:] )|(?<=then ))(?:step (\d)\b[:.,]?|\(?([a-f1-9])\)|(\d)\.(?= [a-z]))")
 #: They say what a plan does anyway.
