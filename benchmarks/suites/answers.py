@@ -4,9 +4,11 @@ The reference results are plain GeoPandas in a local equidistant CRS. Nothing is
 """
 
 import json
+from collections.abc import Mapping
 from pathlib import Path
 
 import geopandas as gpd
+import pandas as pd
 
 FOOT, YARD, MILE = 0.3048, 0.9144, 1609.344
 ACRE, HECTARE = 4046.8564224, 1e4
@@ -76,6 +78,17 @@ def column(values):
 
 def value(number):
     return {"value": round(float(number), 3)}
+
+
+def save_files(folder: Path, files: Mapping[str, pd.DataFrame]) -> list[Path]:
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, frame in files.items():
+        (folder / name).unlink(missing_ok=True)
+        if name.endswith(".csv"):
+            frame.to_csv(folder / name, index=False)
+        else:
+            frame.to_file(folder / name)
+    return [folder / name for name in files]
 
 
 def write_suite(path, head, prefix, cases, short=()):

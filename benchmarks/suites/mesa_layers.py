@@ -4,6 +4,7 @@ import geopandas as gpd
 import numpy as np
 import pandas as pd
 import shapely
+from answers import save_files
 from shapely.affinity import rotate
 
 UTM = 32613
@@ -157,11 +158,4 @@ def write_layers(folder):
         "Bldg_Permits.gpkg": permits(rng),
         "nbhd_housing_stats.csv": housing(rng, areas),
     }
-    folder.mkdir(parents=True, exist_ok=True)
-    for name, frame in files.items():
-        (folder / name).unlink(missing_ok=True)
-        if name.endswith(".csv"):
-            frame.to_csv(folder / name, index=False)
-        else:
-            frame.to_file(folder / name)
-    return [folder / name for name in files]
+    return save_files(folder, files)

@@ -4,6 +4,7 @@ import geopandas as gpd
 import numpy as np
 import pandas as pd
 import shapely
+from answers import save_files
 from shapely import LineString, MultiPoint, Point, Polygon
 
 HOME = "+proj=aeqd +lon_0=-81.55 +lat_0=31.85 +datum=WGS84"
@@ -160,11 +161,4 @@ def write_layers(folder):
         "S_FLD_HAZ_AR.gpkg": flood_zones(rng).to_crs(4269),
         "acs22_nbhd.csv": census(rng),
     }
-    folder.mkdir(parents=True, exist_ok=True)
-    for name, frame in files.items():
-        (folder / name).unlink(missing_ok=True)
-        if name.endswith(".csv"):
-            frame.to_csv(folder / name, index=False)
-        else:
-            frame.to_file(folder / name)
-    return [folder / name for name in files]
+    return save_files(folder, files)
