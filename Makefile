@@ -8,7 +8,7 @@ WITHIN = $(PYTHON) -m tools.within
 ENGINE = $(WITHIN) engine
 IN_QGIS = $(WITHIN) qgis$(QGIS:%=-%)
 
-.PHONY: help run test lint test-engine test-qgis test-matrix format package bench screenshots docs i18n mo pins
+.PHONY: help run test lint test-engine test-qgis test-matrix format package bench screenshots docs tagger i18n mo pins
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / {printf "  make %-12s %s\n", $$1, $$2}' Makefile
@@ -52,6 +52,9 @@ screenshots: mo ## Take the pictures in docs/images again
 
 docs: ## Write the table in docs/operations.md again, from the catalogue
 	$(ENGINE) python -m tools.operations_page
+
+tagger: ## Train the tagger of small talk again, from tools/small_talk.txt
+	$(ENGINE) python -m tools.small_talk
 
 i18n: ## Bring i18n/*.po up to date with the source and compile them; ADD=it starts a language
 	@$(ENGINE) python -m tools.translations update $(ADD)

@@ -121,3 +121,27 @@ def test_a_translation_that_changes_a_number_is_not_used(small):
 def test_any_unknown_word_of_a_translation_is_a_doubt(small):
     answer = small(f"{ENGLISH}, verdoyantes").ask(f"{FRENCH}, verdoyantes")
     assert "“verdoyantes”" in said(answer, "doubt")
+
+
+def cryptic(name):
+    return {name: village.schools()[["title", "geometry"]], "roads": village.roads()}
+
+
+def test_a_layer_with_a_cryptic_name_is_found_by_what_the_model_says_it_holds(small, model_server):
+    answer = small("schools, academies", frames=cryptic("K12_SCH")).ask("academies within 500 m of the roads")
+    assert titles(answer) == ["Alder", "Birch", "Cedar"]
+    question = model_server.requests[0].json["messages"][-1]["content"]
+    assert "K12_SCH" in question
+    assert "academies" not in question
+    assert "Alder" not in question
+
+
+@pytest.mark.parametrize(("name", "status"), [("CRCH_K12", "ok"), ("K12", "needs_review")])
+def test_the_model_s_word_for_a_layer_is_a_doubt_unless_its_names_agree(small, name, status):
+    answer = small("creches, day nurseries", frames=cryptic(name)).ask("Which creches are within 500 m of the roads?")
+    assert (answer.status, titles(answer)) == (status, ["Alder", "Birch", "Cedar"])
+
+
+def test_a_layer_is_not_taken_for_what_the_model_does_not_call_it(small):
+    answer = small("schools, academies", "", frames=cryptic("K12")).ask("Buffer the roads within 50 m of the alpacas")
+    assert (answer.status, answer.read_as) == ("unclear", "")

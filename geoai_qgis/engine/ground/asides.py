@@ -15,8 +15,9 @@ _BLANKS = re.compile(
 )
 #: "Cut away the rest" only says that features are cut, and not kept whole.
 _CUT = re.compile(
-    r"(?i)\b(?:cut|trim|clip|chop|crop)\w* (?:right |exactly )?(?:away |off |out )?"
-    r"(?:the rest|everything else|at (?:[\w'’]+ ){1,3}(?:border|boundary|boundaries|edge|limit|distance)s?)\b"
+    r"(?i)\b(?:cut|trim|clip|chop|crop|snip|slice|lop)\w* (?:(?:them|it|right|exactly|away|off|out) )*"
+    r"(?:(?:the rest|everything else)(?: off| away)?|where (?:the |it |they )(?:\w+ ){0,2}(?:end|stop)s?"
+    r"|at (?:[\w'’]+ ){1,3}(?:border|boundary|boundaries|edge|limit|line|distance)s?)\b"
 )
 _COURTESIES = re.compile(
     r"""(?ix)

@@ -11,17 +11,23 @@ from geoai_qgis.engine.ground.mentions import Scan
 Span = tuple[int, int]
 
 _BREAK = re.compile(
-    r"""(?ix) [.!?]+(?=\s|$) | [,;:](?!\d) | [()—–] | [ ]-[ ]
+    r"""(?ix) [.!?]+(?=\s|$) | [,;:](?!\d)(?!(?<=\d,)\ \d{4}\b) | [()—–] | [ ]-[ ]
       | (?=\ (?:because|cos|cuz|coz|in\ case|so\ (?:that\ )?(?:I|we|they|nobody|people))\b)
       | (?<=\ would\ like)(?=\ the\b)
       | (?:(?<=\ asking)|(?<=\ asked)|(?<=\ to\ know)|\ so)(?=\ (?:what|which|how|where|can|could)\b)
       | (?<=\w)(?<!\bits)(?<!\bis)(?<!['’]s)(?=\ for\ (?:the|an?|my|our|some)\ [^.!?,;:]+[.!?]?$)"""
 )
+JOINING = frozenset([
+    "so", "but", "because", "bc", "cos", "cuz", "coz", "since", "otherwise", "anyway", "lol", "haha", "ugh", "please",
+    "pls", "thank", "thx",
+])  # fmt: skip
 _LEAD = re.compile(r"(?i)(?:(?:and|but|so|then|oh|ok|okay|also|well|like|please)\b ?)*")
 _REASON = re.compile(r"(?i)(?:because|cos|cuz|coz|in case|(?:that )?(?:I|we) can|(?:it|this|that)(?:['’]?s| is) for)\b")
 _WAIVER = re.compile(
     r"(?i)\b(?:do(?:es)?(?:n['’]?t| not) (?:matter|ask|worry)|(?:is|are) (?:fine|ok|okay)|no (?:worries|pressure))\b"
 )
+_INCLUSION = re.compile(r"(?i)(?:[\w-]+ ){1,3}(?:ones|counts?|ones count|included) (?:too|as well)")
+_EXCEPTION = re.compile(r"(?i)(?:[\w-]+ ){1,3}do(?:es)?(?:n['’]?t| not) count")
 _TIES = re.compile(
     r"""(?ix)
       ^(?:only|just|except|exclud\w*|ignor\w*|skip\w*|without|minus|not|none|nothing|no|unless|if|provided|preferably
@@ -34,12 +40,14 @@ _TIES = re.compile(
     """
 )
 _GOSSIP = re.compile(
-    r"""(?ix)\b(?: asking | asked | boss | manager | client | waiting | gonna | gotta | ugh | sorry | thinking
-      | (?:ca|wo|need)n['’]?t
+    r"""(?ix)\b(?: asking | asked | boss | manager | client | waiting | gonna | gotta | ugh | lol | haha | sorry
+      | thinking | (?:ca|wo|need)n['’]?t
       | (?<=\w\ )(?<!\bI\ )(?<!\bwe\ )(?<!you\ )(?<!just\ )(?<!only\ )(?:wants?|says?|would\ like) )\b"""
 )
 _SPEAKS = re.compile(r"(?i) (?:wants?|says?|asked|(?:is |are )?asking)\b")
-_POINTS_BACK = re.compile(r"(?i)(?<!are )(?<!is )\bthere\b|\bin (?:his|her|that)\b")
+_POINTS_BACK = re.compile(
+    r"(?i)(?<!are )(?<!is )\bthere\b|\b(?:in|to|within|inside) (?:just )?(?:his|her|that|their)\b"
+)
 _PREAMBLE = re.compile(
     r"""(?ix) \ *(?:the|our|my|an?|we|I|\w+s)\ [^.?!]+\.\ (?:[^.?!,]+,\ )?(?:please|could|can|would)\b
         (?!.*\b(?:they|them|their|those|these|it|there|his|her)\b)"""
@@ -64,6 +72,14 @@ class Clause:
     def is_a_waiver(self) -> bool:
         """It says that something is of no concern."""
         return bool(_WAIVER.search(self._text))
+
+    @property
+    def is_an_inclusion(self) -> bool:
+        return bool(_INCLUSION.fullmatch(self._text))
+
+    @property
+    def is_an_exception(self) -> bool:
+        return bool(_EXCEPTION.fullmatch(self._text))
 
     @property
     def is_a_preamble(self) -> bool:
@@ -101,6 +117,20 @@ def clauses_of(scan: Scan) -> Iterator[Clause]:
     breaks = [match.span() for match in _BREAK.finditer(scan.request) if match.start() not in within]
     start = 0
     for stop, after in (*breaks, (len(scan.request), 0)):
-        if at := [index for index, word in enumerate(scan.words) if start <= word.start < stop]:
-            yield Clause(scan, (start, stop), range(at[0], at[-1] + 1))
+        if clause := clause_at(scan, (start, stop)):
+            yield clause
         start = after
+
+
+def clause_at(scan: Scan, span: Span) -> Clause | None:
+    at = [index for index, word in enumerate(scan.words) if span[0] <= word.start < span[1]]
+    return Clause(scan, span, range(at[0], at[-1] + 1)) if at else None
+
+
+def is_a_seam(scan: Scan, index: int) -> bool:
+    """Could a clause end just before this word?"""
+    if not 0 < index < len(scan.words):
+        return True
+    before, word = scan.words[index - 1 : index + 1]
+    gap = scan.request[before.end : word.start].strip()
+    return "mark" in (before.kind, word.kind) or gap not in ("", "-") or not JOINING.isdisjoint((before.key, word.key))

@@ -8,10 +8,12 @@ from dataclasses import replace
 
 from geoai_qgis.engine.ground.flags import yes_value
 from geoai_qgis.engine.ground.lexicon import Lexicon
-from geoai_qgis.engine.ground.mentions import FieldMention, Filter, LayerMention, Quantity, Reading, Scan
+from geoai_qgis.engine.ground.mentions import FieldMention, Filter, LayerMention, Mention, Quantity, Reading, Scan
+from geoai_qgis.engine.ground.quantities import find_units
+from geoai_qgis.engine.ground.value_index import RESPELLED
 from geoai_qgis.engine.ground.words import name_keys
 from geoai_qgis.engine.layers.profile import FieldProfile, Profile
-from geoai_qgis.operations.units import LENGTHS
+from geoai_qgis.operations.units import AREAS, LENGTHS
 from geoai_qgis.protocol.plans import Condition
 
 _DIMENSIONS = (
@@ -78,7 +80,10 @@ def _is_rate(scan: Scan, index: int) -> bool:
     divisor = index + 1 < len(scan.words) and (
         scan.words[index + 1].kind == "number" or scan.lexicon.units.starting(scan.words, index + 1)[0] > 0
     )
-    return scan.plays(index, "by", "one", "sign") and divisor
+    a_distance = (
+        scan.words[index].key == "by" and scan.lexicon.units.starting(scan.words, index + 2)[0] if divisor else 0
+    )
+    return scan.plays(index, "by", "one", "sign") and divisor and not a_distance
 
 
 def _is_share(scan: Scan, quantity: Quantity, fields: Sequence[FieldMention]) -> bool:
@@ -94,22 +99,35 @@ def _is_percentage(mention: FieldMention, scan: Scan) -> bool:
     return scan.lexicon.says_percent(name) or not {"rate", "share"}.isdisjoint(name_keys(name))
 
 
+def _is_dimension_after(scan: Scan, at: range, mention: FieldMention) -> bool:
+    """As in "5 feet of depth"."""
+    linked = mention.at.start == at.stop + 1 and scan.plays(at.stop, "of")
+    return linked and not set(scan.lexicon.properties.of(scan.words[mention.at.start].key)).isdisjoint(_DIMENSIONS)
+
+
 def fields_near(scan: Scan, at: range, first: int, fields: Sequence[FieldMention]) -> Iterator[FieldMention]:
     """The field mentions that a number may belong to, likeliest first."""
-    following = (m for m in fields if m.at.start == at.stop and not _is_rate(scan, m.at.stop))
-    yield from sorted(following, key=lambda mention: -len(mention.at))
+    percent = scan.plays(at.stop, "percent")  # "over 9 % lorries" for PCT_LORRY
+    following = [m for m in fields if m.at.start in (at.stop, at.stop + (percent and _is_percentage(m, scan)))]
+    following += (m for m in fields if _is_dimension_after(scan, at, m))
+    following = [mention for mention in following if not _is_rate(scan, mention.at.stop)]
+    units = [m for m in following if scan.only(m.at.start, m.at.stop, "unit", "percent") and not m.sure]
+    # "Gpm" names FLOW_GPM outright, where "inches" only suggest a diameter.
+    units = [m for m in units if scan.plays(m.at.start, "percent") or m.text.lower() not in name_keys(m.fields[0][1])]
+    yield from sorted((m for m in following if m not in units), key=lambda mention: -len(mention.at))
     for mention in sorted(fields, key=lambda m: (-m.at.stop, m.at.start)):
         between = range(mention.at.stop, at.start)
         linked = all(
-            scan.plays(i, "is", "in", "link", "filler", "not", "one", "the")
+            scan.plays(i, "is", "in", "link", "filler", "not", "one", "the", "during")
             or scan.words[i].key == ")"
-            or (i == mention.at.stop and scan.is_new(i))
+            or (i == mention.at.stop and scan.is_new(i) and scan.words[i].key not in RESPELLED)
             for i in between
         )
         owner = scan.plays(mention.at.stop, "has") and scan.words[mention.at.stop - 1].raw.lower().endswith("s")
         linked &= not any(scan.words[i].raw.lower() in ("x", "times") for i in between)  # a product
         if mention.at.stop <= first and len(between) <= 3 and linked and not owner:  # not in "wards with 4 or more"
             yield mention
+    yield from units
     # By its unit: "20 mph" for `speed_mph`. After a total or a ratio, it is that which is compared.
     worked_out = any(
         scan.plays(index, "sums") or scan.words[index].key in ("per", "total") for index in range(at.start)
@@ -146,6 +164,13 @@ def _readings(
     return sorted(readings, key=lambda reading: -reading.score)
 
 
+def suits_time(field: FieldProfile, quantity: Quantity, scan: Scan) -> bool:
+    """ "Before 1950" is about years."""
+    timed = "time" in scan.lexicon.before_number.starting(scan.words, quantity.at.start)[1]
+    timed &= all(1000 <= number <= 2200 for number in quantity.numbers)
+    return not (timed and isinstance(field.maximum, int | float)) or 1000 <= field.maximum <= 2200
+
+
 def in_years(field: str, quantity: Quantity) -> Condition:
     years = [str(int(number)) for number in quantity.numbers]
     if len(years) == 2:
@@ -167,6 +192,7 @@ def find_comparisons(
             quantity.test and "within" not in quantity.text.lower() and not scan.plays(quantity.at.stop, "from", "away")
         )
         bounded = bounded or quantity.role == "threshold"
+        bounded = bounded or (quantity.test and any(_is_dimension_after(scan, quantity.at, m) for m in fields))
         if quantity.test == "=" and scan.plays(quantity.at.stop, "sign"):
             continue  # "tax = 2 * value" is a formula
         if _is_share(scan, quantity, fields):
@@ -185,7 +211,8 @@ def find_comparisons(
             tested = (
                 replace(quantity, test=after[0]) if after and after[0] != "size" and not quantity.test else quantity
             )
-            if readings := _readings(tested, mention, by_name, scan.lexicon):
+            readings = _readings(tested, mention, by_name, scan.lexicon)
+            if readings := [r for r in readings if suits_time(by_name[r.layer, r.condition.field], quantity, scan)]:
                 at = range(at.start, at.stop + (length if tested is not quantity else 0))
                 found.append(Filter(at, scan.text(at), tuple(readings), sure=bool(tested.test)))
                 found[-1] = _with_listed(found[-1], quantities, scan)
@@ -229,19 +256,28 @@ def _or_equal(condition: Condition, value: float) -> Condition:
     )
 
 
-def find_stated_sizes(scan: Scan, profiles: Sequence[Profile], quantities: Sequence[Quantity]) -> list[Filter]:
+def find_stated_sizes(scan: Scan, profiles: Sequence[Profile], quantities: Sequence[Quantity]) -> list[Mention]:
     """A point has no area to measure, but may have a field named after the unit: "over 900 sq ft" for `SQFT`."""
-    found = []
+    found: list[Mention] = []
     for size in (quantity for quantity in quantities if quantity.role == "size"):
         readings = tuple(
             Reading(profile.name, comparison(field.name, size))
             for profile in profiles
             for field in filter(is_numeric, profile.fields if profile.geometry == "point" else ())
-            if any(size.unit in scan.lexicon.units.of(key) for key in (*name_keys(field.name), field.name.lower()))
-            or size.unit in scan.lexicon.units.meanings.get(name_keys(field.name)[-2:], ())
+            if _is_in(size.unit, field, scan.lexicon)
         )
         found += [Filter(size.at, size.text, readings)] if readings else []
+    for unit in (unit for unit in find_units(scan) if unit.unit in AREAS):
+        points = (profile for profile in profiles if profile.geometry == "point")
+        fields = tuple((p.name, f.name) for p in points for f in p.fields if _is_in(unit.unit, f, scan.lexicon))
+        found += [FieldMention(unit.at, unit.text, fields, sure=True)] if fields else []
     return found
+
+
+def _is_in(unit: str, field: FieldProfile, lexicon: Lexicon) -> bool:
+    parts = tuple("sqft" if key == "sf" else key for key in name_keys(field.name))
+    named = any(unit in lexicon.units.of(key) for key in (*parts, field.name.lower()))
+    return is_numeric(field) and (named or unit in lexicon.units.meanings.get(parts[-2:], ()))
 
 
 def find_numbered(
@@ -258,6 +294,10 @@ def find_numbered(
             at = stop = bare[at].at.stop
             while scan.plays(at, "and", "or", "comma"):
                 at += 1
+        start = mention.at.start
+        if not numbers and start - 1 in bare and re.fullmatch(r"(?i)\d+(st|nd|rd|th)", scan.words[start - 1].raw):
+            first = start = start - 1  # "the 7th ward"
+            numbers, stop = [plain(bare[first].numbers[0])], mention.at.stop
         readings = []
         for profile in (profile for profile in profiles if profile.name in mention.layers and numbers):
             for field in filter(is_numeric, profile.fields):
@@ -267,6 +307,7 @@ def find_numbered(
                 score += 2 * (name_keys(field.name)[:1] == (scan.words[mention.at.stop - 1].key,))
                 said = scan.words[mention.at.stop - 1].key
                 score = score or 0.5 * any(len(part) > 2 and said.startswith(part) for part in parts)  # SUP_DIST
+                score = score or 0.5 * any(scan.lexicon.alike(said, part) for part in parts)
                 score = score or 0.5 * any(field.name.lower().startswith(key) for key in name_keys(profile.name))
                 if score and in_range(field, replace(bare[first], numbers=(numbers[0],))):
                     test = (
@@ -276,17 +317,24 @@ def find_numbered(
                     )
                     readings.append(Reading(profile.name, test, score))
         if readings:
-            span = range(mention.at.start, stop)
+            span = range(start, stop)
             found.append(Filter(span, scan.text(span), (max(readings, key=lambda reading: reading.score),)))
     return found
 
 
+def _nothing_in(field: FieldProfile) -> str | int | None:
+    """The value that says there is none, which is not the same as a blank."""
+    words = (v for v in field.values[:12] if re.fullmatch(r"(?i)none|neither|absent|no\b.*", str(v)))
+    return 0 if field.minimum == 0 else next(words, None)
+
+
 def find_blanks(scan: Scan, profiles: Sequence[Profile], fields: Sequence[FieldMention]) -> list[Filter]:
     """ "With no name", "where the owner is blank", "whose date is not empty"."""
-    flags = {(profile.name, field.name) for profile in profiles for field in profile.fields if yes_value(field)}
-    zeros = {(profile.name, field.name) for profile in profiles for field in profile.fields if field.minimum == 0}
+    by_name = {(profile.name, field.name): field for profile in profiles for field in profile.fields}
+    flags = {name for name, field in by_name.items() if yes_value(field)}
+    filled = {name for name, field in by_name.items() if field.unique and field.nulls == 0}
     found = []
-    for mention in fields:
+    for mention in (mention for mention in fields if mention.sure or not filled.issuperset(mention.fields)):
         start, stop, test = mention.at.start - scan.plays(mention.at.start - 1, "one", "the"), mention.at.stop, "blank"
         after = stop + (stop < len(scan.words) and scan.words[stop].key in _KINDS_OF_VALUE)  # "the survey date"
         while scan.plays(after, "is", "not", "field", "left", "still") or (
@@ -308,9 +356,11 @@ def find_blanks(scan: Scan, profiles: Sequence[Profile], fields: Sequence[FieldM
         if any(other.at.start < start and other.at.stop >= stop for other in fields):
             continue  # "no car" is a part of HH_NO_CAR
         none = scan.plays(start - 1, "no") and not scan.plays(start - 1, "blank") and at.stop == stop
+        none |= scan.plays(start - 2, "not") and at.start == start - 2
+        nothing = {field: _nothing_in(by_name[field]) if none else None for field in mention.fields}
         readings = tuple(
-            Reading(layer, Condition(name, "=", 0) if none and (layer, name) in zeros else Condition(name, test))  # type: ignore[arg-type]
-            for layer, name in mention.fields
+            Reading(layer, Condition(name, test) if value is None else Condition(name, "=", value))  # type: ignore[arg-type]
+            for (layer, name), value in nothing.items()
         )
         found.append(Filter(at, scan.text(at), readings, sure=mention.sure))
     return found

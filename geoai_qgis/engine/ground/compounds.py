@@ -15,18 +15,19 @@ def compounded(mentions: list[Mention], scan: Scan, areas: Collection[str]) -> l
     """`areas` names the layers of polygons."""
     rules = (
         _with_split_names,
+        _with_listed_names,
         _with_layer_words_as_fields,
         _with_compound_layers,
         _with_compound_fields,
         _without_layer_counts,
-        _without_occasions,
         _without_verbs,
         _without_repeated_layers,
         _with_nouns_of_fields,
     )
     for rule in rules:
         mentions = rule(mentions, scan)
-    mentions = _with_agreeing_fields(_without_foreign_adjectives(mentions, scan, areas))
+    mentions = _without_foreign_adjectives(mentions, scan, areas)
+    mentions = mentions if scan.has_cue("percent") else _with_agreeing_fields(mentions)  # a share takes two fields
     return [_with_generic_noun(mention, mentions, scan, areas) for mention in mentions]
 
 
@@ -66,6 +67,18 @@ def _with_split_names(mentions: list[Mention], scan: Scan) -> list[Mention]:
     return mentions
 
 
+def _with_listed_names(mentions: list[Mention], scan: Scan) -> list[Mention]:
+    """ "Lakes or ponds" name `lakes_and_ponds` once."""
+    for first, last in pairwise([mention for mention in mentions if isinstance(mention, LayerMention)]):
+        joint = last.at.start == first.at.stop + 1 and scan.plays(first.at.stop, "and", "or")
+        if joint and first in mentions and first.layers == last.layers and first.text.lower() != last.text.lower():
+            at = range(first.at.start, last.at.stop)
+            both = replace(last, at=at, text=scan.text(at), sure=first.sure or last.sure)
+            scan.taken.update(at)
+            mentions = [both if m is first else m for m in mentions if m is first or m.at.start not in at]
+    return mentions
+
+
 def _without_layer_counts(mentions: list[Mention], scan: Scan) -> list[Mention]:
     """The "two" of "the two park layers" and of "the overlap of the two" only says how many layers are meant."""
     sizes = {m.at.start: len(m.layers) for m in mentions if isinstance(m, LayerMention)}
@@ -77,19 +90,6 @@ def _without_layer_counts(mentions: list[Mention], scan: Scan) -> list[Mention]:
         return two and both and mention.text.isalpha() and not scan.has_cue("max", "min", "nearest", "farthest")
 
     return [mention for mention in mentions if not counts_layers(mention)]
-
-
-def _without_occasions(mentions: list[Mention], scan: Scan) -> list[Mention]:
-    """ "For the wind strategy, ..." and "the parks board wants ..." tell why, and name no layer."""
-    named = [mention for mention in mentions if isinstance(mention, LayerMention | Filter)]
-    if not (len(named) > 1 and isinstance(first := named[0], LayerMention) and scan.is_new(first.at.stop)):
-        return mentions
-    wish = scan.plays(first.at.stop + 1, "wants")
-    purpose = scan.words[0].key == "for" and scan.plays(first.at.stop + 1, "comma") and not first.whole
-    if (wish or purpose) and scan.plays(first.at.start - 1, "the") and scan.words[first.at.stop].raw[-1] != "s":
-        scan.taken.add(first.at.stop)
-        return [mention for mention in mentions if mention.at.start not in first.at]
-    return mentions
 
 
 def _without_verbs(mentions: list[Mention], scan: Scan) -> list[Mention]:
@@ -151,8 +151,8 @@ def _with_layer_words_as_fields(mentions: list[Mention], scan: Scan) -> list[Men
             mentions = [replace(own, at=kind.at) if m is kind else m for m in mentions]
         elif into and not layer.sure and named & set(layer.layers):  # "blocks into their tracts"
             mentions = [mention for mention in mentions if mention is not layer]
-        elif grouped and named & set(layer.layers) and (following or (own and own.sure)):
-            field = own if own and own.sure and (not following or _says_kind(following, scan)) else following
+        elif grouped and named & set(layer.layers) and (following or (own and (own.sure or not layer.sure))):
+            field = own if own and (not following or (own.sure and _says_kind(following, scan))) else following
             at = range(layer.at.start, (following or layer).at.stop)
             both = replace(field or layer, at=at, text=scan.text(at))
             mentions = [both if m is layer else m for m in mentions if m is layer or m.at.start not in at]
@@ -181,14 +181,15 @@ def _with_compound_fields(mentions: list[Mention], scan: Scan) -> list[Mention]:
     fields = [m for m in mentions if isinstance(m, FieldMention) and m.at.start not in heads]
     for first, last in pairwise(fields):
         kind_of = last.at.start == first.at.stop + 1 and scan.plays(first.at.stop, "of") and _says_kind(first, scan)
+        foreign = kind_of and dict(first.fields).keys().isdisjoint(dict(last.fields))
         if (
-            (first.at.stop == last.at.start or (kind_of and last.sure))
+            (first.at.stop == last.at.start or (kind_of and last.sure) or foreign)
             and first in mentions
             and (first.sure or not scan.is_idle(first.at.start))
             and not scan.plays(first.at.start, "qualifies")
         ):
             at = range(first.at.start, last.at.stop)
-            both = replace(last if last.sure and not first.sure else first, at=at, text=scan.text(at))
+            both = replace(last if foreign or (last.sure and not first.sure) else first, at=at, text=scan.text(at))
             scan.taken.update(at)
             mentions = [both if m is first else m for m in mentions if m is not last]
     return mentions

@@ -6,6 +6,8 @@ from itertools import takewhile
 
 from geoai_qgis.engine.ground.mentions import Cue, Mention, Scan
 
+_SLIGHT = ("bit", "partly", "partial", "overlap", "touching", "sliver", "corner", "that", "still", "it")
+
 
 def find_cues(scan: Scan) -> list[Cue]:
     found: list[Cue] = []
@@ -33,7 +35,7 @@ def _is_no_order(scan: Scan, at: range, intents: tuple[str, ...]) -> bool:
             said[0] == "all" and following.isalnum()
         )
     if said == ["count"] and scan.words[at.start].raw.lower() == "counts":
-        return following in ("too", "as")  # "touching counts too"
+        return following in ("too", "as") or scan.words[at.start - 1].key in _SLIGHT  # "touching counts too"
     if said == ["mean"] and scan.words[at.start].raw.lower() == "means":
         return not scan.plays(at.start - 1, "the")  # "near means within 50 m"
     if "dissolve" in intents and said[0] == "as":

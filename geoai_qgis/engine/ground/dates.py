@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 
 from geoai_qgis.engine.ground.comparisons import comparison, fields_near, in_range, in_years, is_date, is_numeric
 from geoai_qgis.engine.ground.mentions import FieldMention, Filter, Quantity, Reading, Scan
-from geoai_qgis.engine.ground.words import name_keys
+from geoai_qgis.engine.ground.words import name_keys, without_year_range
 from geoai_qgis.engine.layers.profile import FieldProfile, Profile
 from geoai_qgis.protocol.plans import Condition
 
@@ -90,7 +90,8 @@ def _tells_when(field: FieldProfile, scan: Scan) -> bool:
 
 
 def _is_title_without(profile: Profile, words: Sequence[str], year: str) -> bool:
-    return list(name_keys(profile.title)[-1:]) == list(words) and year not in profile.title
+    nouns = [key for key in name_keys(profile.title) if not key.isdigit()]
+    return nouns[-1:] == list(words) and year not in without_year_range(profile.title)
 
 
 def find_years(scan: Scan, profiles: Sequence[Profile], quantities: Sequence[Quantity]) -> list[Filter]:

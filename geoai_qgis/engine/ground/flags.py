@@ -13,6 +13,7 @@ from geoai_qgis.protocol.plans import Condition
 
 _YES = ("y", "yes", "true", "t", "1")
 _BLANK = ("", "<null>", "null", "n/a", "na", "unknown", "unk", "u", "-9999")
+_PARTLY = ("partial", "partly", "limited", "part")
 _NO = ("n", "no", "false", "f", "0")
 
 
@@ -30,6 +31,7 @@ def yes_value(field: FieldProfile) -> Any:
     if field.type == "boolean":
         return True
     values = [value for value in field.values[:12] if _word(value) not in _BLANK]
+    values = [value for value in values if _word(value) not in _PARTLY]
     if 0 < len({_word(v) for v in values}) <= 2 and all(_word(value) in _YES + _NO for value in values):
         return next((value for value in values if _word(value) in _YES), None)
     return None
@@ -53,6 +55,7 @@ def find_flags(
     scan: Scan, profiles: Sequence[Profile], layers: Sequence[LayerMention], fields: Sequence[FieldMention]
 ) -> Iterator[tuple[range, Reading]]:
     flags = {(p.name, field.name): yes for p in profiles for field in p.fields if (yes := yes_value(field)) is not None}
+    graded = {(p.name, f.name) for p in profiles for f in p.fields if any(_word(v) in _PARTLY for v in f.values[:12])}
     denied = [
         (index, layer, name)
         for index, word in enumerate(scan.words)
@@ -62,7 +65,9 @@ def find_flags(
     ]
     for index, layer, name in denied:
         rest = [m.at.stop for m in fields if m.at.start == index + 1 and (layer, name) in m.fields]  # "unpaid levy"
-        yield range(index, max(rest, default=index + 1)), Reading(layer, Condition(name, "!=", flags[layer, name]))
+        condition = Condition(name, "!=", flags[layer, name])
+        condition = Condition(name, "=", _no_value(profiles, layer, name)) if (layer, name) in graded else condition
+        yield range(index, max(rest, default=index + 1)), Reading(layer, condition)
     turned = {index for index, _, _ in denied}
     for mention in (m for m in fields if not _is_amount(scan, m, layers) and m.at.start not in turned):
         for layer, name in (field for field in mention.fields if field in flags):
@@ -74,4 +79,6 @@ def find_flags(
             at, condition = mention.at, Condition(name, "=", flags[layer, name])
             if scan.plays(at.stop, "is") and scan.plays(at.stop + 1, "false"):  # "lit = no"
                 at, condition = range(at.start, at.stop + 2), Condition(name, "=", _no_value(profiles, layer, name))
+            elif (layer, name) in graded and scan.plays(at.start - 1, "no", "not"):  # what is partly lit is not unlit
+                at, condition = range(at.start - 1, at.stop), Condition(name, "=", _no_value(profiles, layer, name))
             yield at, Reading(layer, condition, 0.9 + 0.2 * describes)

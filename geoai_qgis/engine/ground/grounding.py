@@ -110,7 +110,7 @@ def read_request(request: str, profiles: Sequence[Profile], context: Collection[
     spans = remarks_in(grounding)
     plain = reduce(blanked, spans, request)
     if spans and plain.strip(" .?!,") and ((rest := _read(plain, profiles, context)).subjects or context):
-        clauses = (re.sub(r"^[, ]+|, so $|[ :.—–-]+$", "", request[slice(*span)]) for span in spans)
+        clauses = (re.sub(r"^[ ,.;:!?(—–-]+|(?:,? so|[ ,.;:)—–-])+$", "", request[slice(*span)]) for span in spans)
         return replace(rest, background=tuple(clauses))
     return grounding
 

@@ -24,6 +24,10 @@ _PATTERNS = (
     (r"\bfrom \d{4} (on)(?: [,.?!]|$| (?:and|that|which|with|within|in|inside|near|then|by|per)\b)", "onwards"),
     (r"(?<! or)(?<!much) (less) (?:the|all|any|everything|anything|whatever)\b", "minus"),
     (r"\d (min)\b", "minute"),
+    (r"\b((?:people|ppl|person)(?: total| in total)?(?: got| were| was| have been)? (?:hurt|injured))\b", "injured"),
+    (r"\b(by the) \w+(?: \w+)? (?:they|it|each)\b", "by"),
+    (r"\b(id) (?:love|like|want|rather|need|appreciate)\b", "i"),
+    (r"\b(?:people|person|\w+ing|unit|home|tree) (to the) (?:acre|hectare|mile|km)\b", "per"),
     (r"[.?!,] (only (?:count|counting|consider|include|use|do)|(?:counting|consider|use|include) only)\b", "only"),
     (r"\b(?:total|sum|add up|count|how many|how much)\b.*[.?!] (count only)\b", "only"),
     (r"[.?!,] ((?:ignore|skip|exclude|leave out) the) (?:\w+ ){1,2}one\b", "only the non"),
@@ -35,7 +39,8 @@ _PATTERNS = (
     ),
     (rf"\b((?:(?:was|were|has|have) )?(?:not|never)(?: yet| been)* {_ENTERED}){_CLAUSE_END}", "is blank"),
     (r"\b(?:not|without|never)(?: \w+)? (a single)\b(?! (?:shape|polygon|feature|layer|part))", "a"),
-    (rf"\w (filled (?:in|out)){_CLAUSE_END}", "not blank"),
+    (rf"\b(?:with|have|has|is|are|got)(?: \w+){{0,4}} (filled (?:in|out)){_CLAUSE_END}", "not blank"),
+    (r"\b(other than) [^\W\d]", "except"),
 )
 _CHANGING = frozenset(["change", "increase", "decrease", "raise", "lower", "reduce", "bump", "widen", "shrink", "go"])
 _FROM_TO = re.compile(r"(?<!\bto )\bfrom [\d.,]+(?: [a-z]+){0,2}? (to) \d")
@@ -52,6 +57,7 @@ def in_plain_words(scan: Scan) -> tuple[Word, ...]:
         _mend_comparison(scan, words, index)
         _spell_out(scan, words, index)
     words = [replace(w, key=_people_as(scan, at)) if w.key == "people" else w for at, w in enumerate(words)]
+    words = [replace(w, key="thousand") if _is_a_grand(scan, at) else w for at, w in enumerate(words)]
     for pattern, plain in _PATTERNS:
         words = _rewritten(words, pattern, plain)
     words = _with_old_value_last(scan, words)
@@ -90,6 +96,13 @@ def _with_old_value_last(scan: Scan, words: list[Word]) -> list[Word]:
     return [*words[:start], *words[to:], *in_place_of(words[start : start + 1], "instead of"), *old]
 
 
+def _is_a_grand(scan: Scan, index: int) -> bool:
+    said = [word.key for word in scan.words[index : index + 2]]
+    before = scan.words[index - 1]
+    counted = index > 0 and (before.kind == "number" or bool(scan.lexicon.numbers.of(before.key)))
+    return counted and said[0] == "grand" and said[1:] != ["total"]
+
+
 def _people_as(scan: Scan, index: int) -> str:
     """People are a capacity where they are what is held, and riders where they are the ones who get on."""
     before = " ".join(word.key for word in scan.words[:index])
@@ -118,11 +131,9 @@ def _spell_out(scan: Scan, words: list[Word], index: int) -> None:
     before, word, after = words[index - 1 : index + 2]
     if (word.key, after.key) == ("out", "of") and scan.plays(0, "builds") and not scan.has_cue("erase", "clip"):
         words[index : index + 2] = replace(word, key="simply"), replace(after, key="from")  # "make a layer out of"
-    twice = word.key == "by" and before.raw.lower() == after.raw.lower() and not scan.lexicon.grammar.of(before.key)
+    twice = word.key == "by" and before.raw.lower() == after.raw.lower() and scan.is_new(index - 1)
     if twice and "dissolve" not in scan.lexicon.cues.of(words[index - 2].key):  # "parish by parish"
         words[index - 1 : index + 1] = *in_place_of([before], "for"), *in_place_of([word], "each")
-    if word.key == "grand" and scan.lexicon.numbers.of(before.key) and after.key != "total":
-        words[index] = replace(word, key="thousand")
     if before.key in ("mind", "try") and word.key.endswith("ing"):  # "mind trimming"
         bases = (word.key[:-3], f"{word.key[:-3]}e", word.key[:-4])
         words[index] = replace(word, key=next(filter(scan.lexicon.cues.of, bases), word.key))

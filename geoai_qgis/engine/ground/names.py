@@ -4,20 +4,22 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import cache
-from itertools import pairwise
+from itertools import pairwise, product
 
 from geoai_qgis.engine.ground.lexicon import Lexicon
 from geoai_qgis.engine.ground.likeness import PART, SAME, SYNONYM, likeness
 from geoai_qgis.engine.ground.mentions import FieldMention, LayerMention, Scan
 from geoai_qgis.engine.ground.runs import CENTRELINES, SMALL, runs
 from geoai_qgis.engine.ground.whole_area import find_whole_area, is_whole_area
-from geoai_qgis.engine.ground.words import are_kin, keys, name_keys
+from geoai_qgis.engine.ground.words import are_kin, keys, name_keys, without_year_range
 from geoai_qgis.engine.layers.profile import Profile
 
 _INSTITUTIONS = {"school", "college", "daycare", "hospital", "police", "fire", "library", "church", "museum"}
 _OFFICIAL = {"council", "census", "electoral", "municipal", "administrative"}
 _DIVISIONS = {"ward", "tract", "neighbourhood"}
+_COLLECTIONS = {"inv", "inventory", "database", "osm", "type"}
 #: Words of field names that show what a layer holds, whatever it is called.
 _SIGNS = {
     ("pipe", "line"): ("diameter", "diam", "dia"),
@@ -36,8 +38,14 @@ def _plural_nouns(name: str, lexicon: Lexicon) -> set[str]:
 def _telling(name: str, lexicon: Lexicon) -> list[str]:
     """The words of a name that say what it holds."""
     parts, nouns = lexicon.parts(name), _plural_nouns(name, lexicon)  # "wells" is no adverb
+    parts = parts[:1] + tuple(part for part in parts[1:] if part not in _COLLECTIONS)
     words = [part for part in parts if (len(part) > 2 or lexicon.things.of(part)) and not part.isdigit()]
     return [part for part in words if part not in lexicon.common or part in nouns] or list(parts)
+
+
+def _restates(part: str, noun: str, lexicon: Lexicon) -> bool:
+    """`community_districts` are communities."""
+    return noun == "district" and lexicon.alike(part, noun)
 
 
 def find_layers(scan: Scan, profiles: Sequence[Profile]) -> list[LayerMention]:
@@ -45,22 +53,30 @@ def find_layers(scan: Scan, profiles: Sequence[Profile]) -> list[LayerMention]:
     titles = {profile.name: profile.title for profile in profiles}
     scored: dict[range, list[tuple[float, Profile, bool, bool]]] = {}
     for profile in profiles:
-        title = titles.get(profile.selection_of, profile.title)
-        telling = _telling(title, scan.lexicon)
+        title = without_year_range(titles.get(profile.selection_of, profile.title))
+        telling = _telling(re.split(r"(?i)[_ ]by[_ ]", title)[0], scan.lexicon)  # `votes_by_ward` holds no wards
+        listed = "and" in name_keys(title)  # `lakes_and_ponds` holds both
         if any(are_kin(title, other) for other in titles.values()):
             # `city_parks` beside `state_parks` is told apart by a word that otherwise says nothing.
-            telling = [p for p in name_keys(title) if p in telling or "qualifier" in scan.lexicon.grammar.of(p)]
+            parts = scan.lexicon.parts(title)
+            telling = [part for part in parts if part in telling or "qualifier" in scan.lexicon.grammar.of(part)]
+        if not telling:
+            continue
         nouns = [part for part in telling if scan.lexicon.things.of(part)] or telling[-1:]
         nouns = [part for part in nouns if part not in CENTRELINES] or nouns
         # `water_wells` are more surely wells than water, although only "water" is a listed thing.
         modifies = telling[-1] not in nouns and telling[-1] in _plural_nouns(title, scan.lexicon)
         for at, matched in runs(scan, title):
             hits = [matched[part] for part in telling if part in matched]
+            if scan.plays(at.start, "grouped"):
+                continue
+            at = at[1:] if len(at) > 1 and scan.words[at.start].raw == "of" else at  # OF311_Requests
             if not hits and len(matched) > 1 and min(matched.values()) == SAME:  # "designated sites" in everyday words
                 scored.setdefault(at, []).append((len(matched), profile, True, False))
             whole = len(hits) == len(telling) and min(hits, default=0) == SAME
             # `street_trees` holds trees, and streets only by a long shot.
-            noun = max((matched.get(part, 0) / (1 if part == nouns[-1] else 10) for part in nouns), default=0)
+            main = [part for part in nouns if listed or part == nouns[-1] or _restates(part, nouns[-1], scan.lexicon)]
+            noun = max((matched.get(part, 0) / (1 if part in main else 10) for part in nouns), default=0)
             noun = max(noun, matched.get(telling[-1], 0) * modifies)
             if telling[-1] in matched and scan.lexicon.things.of(scan.words[at.stop - 1].key):
                 noun = max(noun, min(matched[telling[-1]], PART))  # "districts" for FIRE_RESP_DIST
@@ -268,3 +284,15 @@ def find_fields(scan: Scan, profiles: Sequence[Profile]) -> list[FieldMention]:
         )
         for at, fields in scored.items()
     ]
+
+
+def with_remainders(scan: Scan, fields: Sequence[FieldMention], layers: Sequence[LayerMention]) -> list[FieldMention]:
+    """If "pier" is the layer in "pier width", "width" alone still names its field PR_WIDTH."""
+    found = {mention.at: mention for mention in fields}
+    for mention, layer in product(fields, layers):
+        own = tuple(field for field in mention.fields if field[0] in layer.layers)
+        at = range(layer.at.stop, mention.at.stop)
+        if own and at and mention.at.start in layer.at and not mention.sure and not scan.plays(at.start, "generic"):
+            rest = found.get(at) or FieldMention(at, scan.text(at), (), sure=False)
+            found[at] = rest if rest.sure else replace(rest, fields=tuple(dict.fromkeys(own + rest.fields)))
+    return list(found.values())

@@ -14,6 +14,8 @@ def _overlap(one: range, other: range) -> bool:
     return one.start < other.stop and other.start < one.stop
 
 
+#: Fields that say where a feature is or whose it is, and not what it is.
+_CIRCUMSTANCES = {"location", "premise", "prem", "steward", "owner", "department", "dept", "agency", "manager"}
 Rank = tuple[int, float]
 
 
@@ -63,6 +65,8 @@ class _Contest:
         placed = self.scan.plays(mention.at.start - 1, "the", "one", "by", "in", "from")
         if length == 1 and valued and begins and not placed and not self.scan.plays(mention.at.stop, "generic"):
             return length, 1  # "permits that are open" are not about `open_spaces`
+        if self._heads_a_list(mention):
+            return length, 1  # "district and regional parks"
         elsewhere = (f for f in namesakes if set(mention.layers).isdisjoint(dict(f.fields)))
         if not mention.whole and any(f.sure or f.whole for f in elsewhere) and length > 1:
             return length, 1  # "council district" is a field, although some layer holds other districts
@@ -77,6 +81,15 @@ class _Contest:
         grouping = self.scan.plays(mention.at.start - 1, "grouped") and any(field.sure for field in namesakes)
         alone = sum(other.layers == mention.layers for other in self.layers) == 1
         return length, 3.2 if its_field and alone and not grouping else 2.5
+
+    def _heads_a_list(self, mention: LayerMention) -> bool:
+        def fields(start: int) -> set[tuple[str, str]]:
+            values = (r for f in self.filters if f.at.start == start for r in f.readings if r.named and r.score >= 1)
+            return {(r.layer, r.condition.field) for r in values if r.layer not in mention.layers}
+
+        singular = not mention.text.lower().endswith("s")
+        listed = singular and self.scan.plays(mention.at.stop, "and", "or")
+        return listed and bool(fields(mention.at.start) & fields(mention.at.stop + 1))
 
     def _of_field(self, mention: FieldMention) -> Rank:
         scan, at, length = self.scan, mention.at, len(mention.at)
@@ -115,6 +128,13 @@ class _Contest:
             return length, 4.5  # "hospitals", in a layer called `schools_and_hospitals`
         if not mention.sure and isinstance(best.condition.value, int | float) and best.layer not in self.in_play:
             return length, 2.1  # "100-year" is no year of some layer that the request does not name
+        incidental = not _CIRCUMSTANCES.isdisjoint(name_keys(best.condition.field))
+        if incidental and best.layer not in self.in_play and any(c.at == mention.at for c in rivals):
+            return length, 2  # "schools" are those of `education_sites`, and not the crimes that happened at one
+        if best.layer not in self.in_play and any(c.sure and c.at.start == mention.at.start for c in rivals):
+            others = (f for f in self.filters if f.at == mention.at and f.readings[0].layer in self.in_play)
+            if any(others):
+                return length, 2  # "Ward 5" is one of the wards, although other layers note their ward
         namesakes = [field for field in self.fields if field.at == mention.at]
         at_hand = any(map(self._at_hand, namesakes)) and best.score < 1.5  # not if its own field is named beside it
         if at_hand and all(reading.layer not in self.in_play for reading in mention.readings):

@@ -112,6 +112,7 @@ def _plain(scan: Scan) -> list[Quantity]:
     for position in range(len(found) - 2, -1, -1):  # "100, 200 and 500 m" share their unit
         this, following = found[position], found[position + 1]
         listed = scan.only(this.at.stop, following.at.start, "and", "or", "to", "comma")
+        listed &= scan.words[this.first].kind == scan.words[following.first].kind  # not "quick one, 50 m ..."
         if not this.unit and following.unit and listed and not _named(scan, this):
             found[position] = replace(this, unit=following.unit)
     return found

@@ -1,165 +1,62 @@
-"""Clauses that stand beside a request and are no part of it: "..., the vet is coming on Tuesday".
-
-Their words match the data or an operation now and then, but loosely, and among words that match nothing.
-"""
+"""What stands beside a request and is no part of it: "..., the vet is coming on Tuesday"."""
 
 from __future__ import annotations
 
-from functools import cached_property
+from collections.abc import Iterator
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
-from geoai_qgis.engine.ground.clauses import Clause, Span, clauses_of
-from geoai_qgis.engine.ground.mentions import Cue, Filter, Quantity, Subject
-from geoai_qgis.engine.ground.spelling import is_english
-from geoai_qgis.engine.ground.values import is_marked
+from geoai_qgis.engine.ground.clause_content import Content
+from geoai_qgis.engine.ground.clauses import Clause, Span, clause_at, clauses_of, is_a_seam
+from geoai_qgis.engine.ground.small_talk import talk_in
 
 if TYPE_CHECKING:
     from geoai_qgis.engine.ground.grounding import Grounding
 
-#: Hardly ever said in passing.
-_PLAIN_ORDERS = frozenset(["count", "mean", "centroid", "buffer", "total", "nearest", "unsupported"])
-_OPENERS = ("filler", "and", "then", "break")
+#: So many words from an edge of the talk that no mark or joining word bounds, nothing may belong to the request.
+_MARGIN = 4
 
 
 def remarks_in(grounding: Grounding) -> list[Span]:
-    clauses = list(clauses_of(grounding.scan)) if grounding.scan.lexicon.language == "en" else []
-    remarks = [clause.span for clause in clauses if len(clauses) > 1 and _Content(grounding, clause).is_a_remark]
-    return remarks if len(remarks) < len(clauses) else []
+    """In reading order. They are the tagger's small talk, and the clauses whose content shows them to be remarks."""
+    scan = grounding.scan
+    if scan.lexicon.language != "en":
+        return []
+    clauses = list(clauses_of(scan))
+    remarks = [clause.span for clause in clauses if len(clauses) > 1 and Content(grounding, clause).is_a_remark]
+    remarks = remarks if len(remarks) < len(clauses) else []
+    talk = (piece for span in talk_in(scan.request) for piece in _pieces(span, grounding))
+    spans = _joined([*remarks, *(clause.span for clause in talk if Content(grounding, clause).is_dispensable)])
+    # Of a follow-up, too, something has to be left that asks for anything.
+    asking = scan.taken.union(grounding.unknown, *(cue.at for cue in grounding.cues if cue.firm))
+    left = any(not any(start <= scan.words[index].start < stop for start, stop in spans) for index in asking)
+    return spans if left else remarks
 
 
-class _Content:
-    """What grounding found in one clause, and in the rest of the request."""
+def _pieces(span: Span, grounding: Grounding) -> Iterator[Clause]:
+    """The clauses of a stretch of talk. Where nothing bounds it, the tagger may have taken in some of the request."""
+    scan, talk = grounding.scan, clause_at(grounding.scan, span)
+    if talk is None:
+        return
+    meant = scan.taken | {index for cue in grounding.cues if cue.firm for index in cue.at}
+    meant |= {index for index in talk.at if scan.plays(index, "not", "no")}
+    marks = (index + 1 for index in talk.at[:-1] if scan.words[index].kind == "mark")
+    for start, stop in pairwise((talk.at.start, *marks, talk.at.stop)):
+        seams = [index for index in range(start, stop + 1) if is_a_seam(scan, index)]
+        if start not in seams and not meant.isdisjoint(range(start, min(start + _MARGIN, *seams, stop))):
+            start = min(seams, default=stop)
+        if stop not in seams and not meant.isdisjoint(range(max(stop - _MARGIN, *seams, start), stop)):
+            stop = max(seams, default=start)
+        if start < stop:
+            first = span[0] if start == talk.at.start else scan.words[start].start
+            yield Clause(scan, (first, scan.words[stop - 1].end), range(start, stop))
 
-    def __init__(self, grounding: Grounding, clause: Clause) -> None:
-        self.grounding, self.scan, self.clause, self.at = grounding, grounding.scan, clause, clause.at
-        self.subjects = [subject for subject in grounding.subjects if subject.at.start in self.at]
-        self.others = [subject for subject in grounding.subjects if subject.at.start not in self.at]
-        self.cues = [cue for cue in grounding.cues if cue.at.start in self.at]
 
-    @property
-    def is_a_remark(self) -> bool:
-        clause = self.clause
-        if len(self.at) < 2 or self._has_a_measure or self._corrects or not self._is_english:
-            return False
-        if self._is_a_contrast or self._is_a_preamble:
-            return True
-        if self._has_a_subject:
-            return False
-        if clause.is_a_reason:
-            return True
-        in_data = any(self.scan.words[index].key in self.grounding.in_data for index in self._foreign)
-        if self._has_an_order or self._has_a_field or in_data:
-            return False
-        return clause.is_a_waiver or (bool(self._foreign) and not clause.is_tied)
-
-    @cached_property
-    def _foreign(self) -> set[int]:
-        """Words that have no part in a request: unknown ones, loose likenesses and gossip."""
-        fields = (m.at.start for m in self.grounding.field_mentions if len(m.at) == 1 and not m.sure)
-        loose = (index for index in fields if len(self.at) > 3 and not self.scan.is_idle(index))
-        return set(self.at).intersection((*self.grounding.unknown, *self.clause.gossip, *loose))
-
-    @property
-    def _is_english(self) -> bool:
-        """In another language, every clause looks like chatter."""
-        unknown = [self.scan.words[index].raw for index in self.grounding.unknown if index in self.at]
-        return len(unknown) < 2 or sum(not is_english(word) for word in unknown) < len(self.at) / 2
-
-    @property
-    def _is_a_contrast(self) -> bool:
-        """In "the oaks (not the elms)", it only rules out what is ruled out already."""
-        scan, start = self.scan, self.at.start
-        earlier = (s for s in self.others if s.at.start < start and not s.negated)
-        wanted = [f.readings[0] for s in earlier for f in s.filters if f.at.stop <= start]
-        fields = {(r.layer, r.condition.field) for r in wanted if r.condition.test in ("=", "in")}
-        values = {value for reading in wanted for value in reading.named}
-        denied = [found.readings[0] for subject in self.subjects for found in subject.filters]
-        return (
-            scan.words[start].raw.lower() == "not"
-            and bool(denied)
-            and not self._foreign
-            and all(subject.filters and scan.only(start + 1, subject.at.start, "the") for subject in self.subjects)
-            and all((r.layer, r.condition.field) in fields and r.named and values.isdisjoint(r.named) for r in denied)
-        )
-
-    @property
-    def _is_a_preamble(self) -> bool:
-        wanted = any(subject.head and subject.head.whole and subject.filters for subject in self.subjects)
-        idle = len(self._foreign) > 1 and not (wanted or self._has_an_order or self.clause.is_tied)
-        return self.clause.is_a_preamble and bool(self.others) and idle
-
-    @property
-    def _corrects(self) -> bool:
-        changes = any({"instead", "afresh", "reverse", "widen"} & set(cue.intents) for cue in self.cues)
-        return bool(self.grounding.context) and changes
-
-    @property
-    def _has_a_measure(self) -> bool:
-        quantities = (*self.grounding.quantities, *(size for s in self.grounding.subjects for size in s.sizes))
-        return any(self._measures(quantity) for quantity in quantities if quantity.at.start in self.at)
-
-    def _measures(self, quantity: Quantity) -> bool:
-        """Not in "a staging yard", "they won't take acres" or "a meeting at 3"."""
-        scan, before = self.scan, quantity.at.start - 1
-        if quantity.role == "unit":
-            another = any(q.role == "unit" and q.at.start not in self.at for q in self.grounding.quantities)
-            a_noun = before in self.grounding.unknown and not quantity.text.endswith("s")
-            return not (a_noun or (another and any(scan.plays(index, "not") for index in self.at)))
-        timed = scan.words[before].key in ("at", "by", "in") and quantity.at.stop == self.at.stop
-        idle = self.clause.is_a_reason or len(self._foreign) > (0 if timed else 1)
-        return bool(quantity.unit or quantity.test or not idle)
-
-    @property
-    def _has_a_subject(self) -> bool:
-        subjects, speaks = self.grounding.subjects, self.clause.is_spoken_by
-        heads = (s for s in subjects if s.head and s.head.at.start in self.at and not speaks(s.at))
-        filters = (f for s in subjects for f in s.filters if f.at.start in self.at and not speaks(f.at))
-        return any(map(self._names_a_layer, heads)) or any(map(self._is_a_condition, filters))
-
-    def _names_a_layer(self, subject: Subject) -> bool:
-        head, elsewhere = subject.head, {layer for other in self.others for layer in other.layers}
-        plural = head is not None and head.text.lower().endswith("s")
-        if head is None or (head.at.stop in self._foreign and not plural):
-            return False  # "the tree officer"
-        if len(self._foreign) < 2 or not elsewhere:
-            return True
-        if not elsewhere.isdisjoint(subject.layers):
-            return subject.at.start - 1 in self._foreign  # "the brackish wells"
-        return head.whole or (head.sure and plural)
-
-    def _is_a_condition(self, found: Filter) -> bool:
-        scan, condition = self.scan, found.readings[0].condition
-        outside = (f for s in self.grounding.subjects for f in s.filters if f.at.start not in self.at)
-        if any(other.readings[0].condition == condition for other in outside):
-            return False
-        marked = self.clause.is_pointed_to or any(is_marked(scan, range(index, index + 1)) for index in found.at)
-        if not self._foreign or (marked and found.sure):
-            return True
-        if condition.test == "during" and not str(condition.value)[:1].isdigit():
-            return len(self._foreign) < 2  # "next week"
-        describes = found.at.stop in self._foreign and len(found.at) == 1 and not scan.plays(found.at.start - 1, "has")
-        return found.sure and not describes
-
-    @property
-    def _has_an_order(self) -> bool:
-        scan = self.scan
-        first = self.at.start + scan.plays(self.at.start, "and", "then")
-        verb = next((index for index in self.at if not scan.plays(index, *_OPENERS)), first)
-        # An unknown verb: "..., then zap", "..., smoothen the edges"
-        zaps = first > self.at.start or (scan.plays(verb + 1, "the", "pronoun") and verb == first)
-        zaps &= verb in self.grounding.unknown and not scan.words[verb].key.endswith("ing")
-        asks = scan.plays(first, "creates", "asks", "keeps")
-        return zaps or asks or any(self._orders(cue) for cue in self.cues if cue.firm)
-
-    def _orders(self, cue: Cue) -> bool:
-        scan, word = self.scan, self.scan.words[cue.at.start]
-        opens = scan.only(self.at.start, cue.at.start, *_OPENERS) and word.raw.lower() == word.key
-        numbered = any(cue.at.start == q.at.stop or cue.at.stop == q.at.start for q in self.grounding.quantities)
-        plain = not self._foreign or not _PLAIN_ORDERS.isdisjoint(cue.intents)
-        return plain or opens or numbered or scan.plays(cue.at.stop, "pronoun")
-
-    @property
-    def _has_a_field(self) -> bool:
-        scan = self.scan
-        fields = (m for m in self.grounding.field_mentions if m.at.start in self.at and not scan.is_idle(m.at.start))
-        return any(scan.plays(m.at.start - 1, "by") or "_" in m.text or (m.sure and not self._foreign) for m in fields)
+def _joined(spans: list[Span]) -> list[Span]:
+    joined: list[Span] = []
+    for start, stop in sorted(spans):
+        if joined and start <= joined[-1][1] + 1:
+            joined[-1] = (joined[-1][0], max(stop, joined[-1][1]))
+        else:
+            joined.append((start, stop))
+    return joined

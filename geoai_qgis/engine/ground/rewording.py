@@ -11,7 +11,7 @@ from itertools import pairwise
 from geoai_qgis.engine.ground.flags import yes_value
 from geoai_qgis.engine.ground.idioms import in_place_of, in_plain_words
 from geoai_qgis.engine.ground.lexicon import Lexicon
-from geoai_qgis.engine.ground.likeness import INFLECTED, PART, likeness
+from geoai_qgis.engine.ground.likeness import INFLECTED, PART, abbreviates, likeness, shares_root
 from geoai_qgis.engine.ground.mentions import Mention, Scan
 from geoai_qgis.engine.ground.runs import SMALL
 from geoai_qgis.engine.ground.spelling import closest, in_one_spelling, is_english
@@ -57,7 +57,7 @@ def paraphrased(scan: Scan, profiles: Sequence[Profile]) -> tuple[Word, ...]:
         data = data_of(tuple(p.name for p in profiles if length and set(name_keys(p.title)[-1:]) & set(nouns)))
         others = [text for meaning in meanings for text in table.listed[meaning] if used(text, data)]
         as_said = used(" ".join(word.key for word in said), data)
-        as_said |= length == 1 and _is_cut_short_in_a_name(said[0], following, profiles, scan.lexicon)
+        as_said |= bool(others) and _is_cut_short_in_a_name(said, following, profiles, scan.lexicon)
         kind = any("type" in scan.lexicon.properties.of(word.key) for word in words[index + 1 : index + 2])
         as_said |= kind and len(said) == 1  # "functional class" names a field
         as_said |= said[0].key.startswith("un") and f"| {said[0].key[2:]} |" in f"|{data}|"  # the opposite of a flag
@@ -68,11 +68,17 @@ def paraphrased(scan: Scan, profiles: Sequence[Profile]) -> tuple[Word, ...]:
 
 
 def _is_cut_short_in_a_name(
-    word: Word, following: Sequence[str], profiles: Sequence[Profile], lexicon: Lexicon
+    said: Sequence[Word], following: Sequence[str], profiles: Sequence[Profile], lexicon: Lexicon
 ) -> bool:
-    """As "conservation" is in CONS_AREA, if an area is what follows."""
+    """As "council district" is in COUNCIL_DIST, and "conservation" in CONS_AREA if an area is what follows."""
     pairs = (pair for name in _names(profiles) for pair in pairwise(name))
-    return any([last] == following and likeness(word.key, first, lexicon) >= PART for first, last in pairs)
+    if len(said) == 1:
+        return any([last] == following and likeness(said[0].key, first, lexicon) >= PART for first, last in pairs)
+    return len(said) == 2 and any(
+        all(part == word.key or abbreviates(part, word.key) for part, word in zip(pair, said, strict=True))
+        for pair in pairs
+        if pair[0] == said[0].key or pair[1] == said[1].key
+    )
 
 
 def _spelled_apart(scan: Scan, profiles: Sequence[Profile]) -> tuple[Word, ...]:
@@ -127,7 +133,14 @@ def _towns(scan: Scan, profiles: Sequence[Profile]) -> set[str]:
         for title in titles
     )
     said = ("city" in lexicon.things.of(word.key) and not scan.is_new(at + 1) for at, word in enumerate(scan.words))
-    return {"city", "town"} if held and any(said) else set()
+    counted = (  # "each town" and "the cities" cannot be the whole area
+        word.key
+        for at, word in enumerate(scan.words)
+        if word.key in ("city", "town")
+        and (word.raw.lower() in ("cities", "towns") or scan.words[at - 1].key in ("each", "per", "any", "which"))
+        and not scan.is_new(at + 1)
+    )
+    return {"city", "town"} if held and any(said) else set(counted)
 
 
 def _values_in_everyday_words(scan: Scan, profiles: Sequence[Profile]) -> set[str]:
@@ -173,10 +186,11 @@ def _sole_nouns(lexicon: Lexicon, profiles: Sequence[Profile]) -> set[str]:
 
 
 def without_typos(scan: Scan, profiles: Sequence[Profile], spared: Sequence[Mention]) -> tuple[Word, ...]:
-    """Read a word that means nothing as the one it nearly spells."""
+    """Read a word that means nothing as another form of a value's word, or as the one it nearly spells."""
     lexicon = scan.lexicon
     names = {key for phrase in _names(profiles) for key in phrase}
-    known = names | {key for phrase in category_phrases(profiles) for key in phrase}
+    values = {key for phrase in category_phrases(profiles) for key in phrase}
+    known = names | values
     tables = (lexicon.cues, lexicon.units, lexicon.before_number, lexicon.things)
     targets = known | {phrase[0] for table in tables for phrase in table.meanings}
     targets -= {key for key in targets - known if len(key) < 5 and lexicon.cues.of(key)}  # "loose" is not "lose"
@@ -189,6 +203,14 @@ def without_typos(scan: Scan, profiles: Sequence[Profile], spared: Sequence[Ment
             return word
         if key.removeprefix("un") in names or key in known or lexicon.knows(key) or lexicon.paraphrases.of(key):
             return word
+        # A short noun is no form of a longer adjective: "block" of BLOCKED, "season" of `Seasonal`.
+        forms = [v for v in values if shares_root(key, v) and (len(v) <= len(key) or v.endswith(("ing", "ness")))]
+        if (
+            len(forms) == 1
+            and forms[0] not in lexicon.common
+            and not any(likeness(key, name, lexicon) >= INFLECTED for name in names)
+        ):
+            return replace(word, key=forms[0])
         close = closest(key, targets if len(word.raw) > 4 else names, known)
         english = lexicon.language == "en"
         close = close or (closest(key, lexicon.everyday, known) if english and word.raw.islower() else "")

@@ -18,12 +18,13 @@ from geoai_qgis.engine.ground.cues import find_cues
 from geoai_qgis.engine.ground.dates import find_periods, find_years
 from geoai_qgis.engine.ground.lexicon import lexicon_for
 from geoai_qgis.engine.ground.mentions import Cue, FieldMention, Filter, LayerMention, Mention, Quantity, Scan
-from geoai_qgis.engine.ground.names import find_fields, find_layers
+from geoai_qgis.engine.ground.names import find_fields, find_layers, with_remainders
+from geoai_qgis.engine.ground.noun_phrases import coherent
 from geoai_qgis.engine.ground.overlaps import settle
 from geoai_qgis.engine.ground.quantities import find_quantities, find_units
 from geoai_qgis.engine.ground.subjects import join_filters
 from geoai_qgis.engine.ground.values import find_values
-from geoai_qgis.engine.ground.words import Word, name_keys, split
+from geoai_qgis.engine.ground.words import Word, name_keys, split, without_year_range
 from geoai_qgis.engine.layers.profile import Profile
 from geoai_qgis.operations.units import LENGTHS
 
@@ -39,6 +40,7 @@ def find_mentions(scan: Scan, profiles: Sequence[Profile], context: Collection[s
     quantities = find_quantities(scan)
     scan.taken.update(index for q in quantities if q.unit for index in range(q.first, q.at.stop))
     layers, fields = find_layers(scan, profiles), find_fields(scan, profiles)
+    fields = with_remainders(scan, fields, layers)
     for band in find_age_bands(scan, profiles, quantities, fields):
         fields = [band, *(field for field in fields if set(field.at).isdisjoint(band.at))]
         quantities = [quantity for quantity in quantities if quantity.first not in band.at]
@@ -47,11 +49,12 @@ def find_mentions(scan: Scan, profiles: Sequence[Profile], context: Collection[s
     named = [profile for layer in dict.fromkeys((*in_order, *context)) for profile in profiles if profile.name == layer]
     values = find_values(scan, profiles, layers, fields, context)
     valued = {found.readings[0].layer for found in values if found.sure}
+    sized = named or [profile for profile in profiles if profile.name in valued]
     candidates = [
         *layers,
         *find_periods(scan, profiles, fields),
         *find_comparisons(scan, profiles, amounts, _unshadowed(fields, layers, scan)),
-        *find_stated_sizes(scan, named if all(p.geometry == "point" for p in named[:1]) else (), quantities),
+        *find_stated_sizes(scan, sized if all(p.geometry == "point" for p in sized[:1]) else (), quantities),
         *values,
         *find_years(scan, [*named, *(p for p in profiles if p.name in valued and p not in named)], quantities),
         *find_numbered(scan, profiles, quantities, layers),
@@ -61,9 +64,9 @@ def find_mentions(scan: Scan, profiles: Sequence[Profile], context: Collection[s
         *find_units(scan),
         *(cue for cue in find_cues(scan) if cue.firm),
     ]
-    areas = {profile.name for profile in profiles if profile.geometry == "polygon"}
     geometries = {profile.name: profile.geometry for profile in profiles}
-    winners = compounded(settle(scan, candidates, context, geometries), scan, areas)
+    areas = {name for name, geometry in geometries.items() if geometry == "polygon"}
+    winners = compounded(settle(scan, coherent(scan, candidates, areas), context, geometries), scan, areas)
     filters = join_filters(scan, profiles, winners)
     in_filters = {index for found in filters for index in found.at}
     scan.taken |= in_filters
@@ -85,7 +88,7 @@ def _is_echo(mention: Mention, mentions: Sequence[Mention], profiles: Sequence[P
         same = any((m.numbers, m.unit) == (mention.numbers, mention.unit) for m in earlier)
         return same and scan.words[mention.at.start - 1].key in ("the", "that", "this")
     named = {layer for m in mentions if isinstance(m, LayerMention) for layer in m.layers}
-    names = [profile.title for profile in profiles if profile.name in named]
+    names = [without_year_range(profile.title) for profile in profiles if profile.name in named]
     names += [r.condition.field for m in mentions if isinstance(m, Filter) for r in m.readings[:1]]
     names += [m.fields[0][1] for m in mentions if isinstance(m, FieldMention)]
     return len(mention.text) == 4 and any(mention.text in name_keys(name) for name in names)
@@ -100,6 +103,7 @@ def _unshadowed(fields: Sequence[FieldMention], layers: Sequence[LayerMention], 
         if layer.at == field.at and compared and (not layer.whole or field.sure):
             return layer.sure and field.at.stop in numbered and any(name in layer.layers for name, _ in field.fields)
         named = any(other.sure and other.layers == layer.layers for other in layers)
+        named |= any(other.at.stop < field.at.start and field.fields[0][0] in other.layers for other in layers)
         if layer.at == field.at and field.at.start - 1 in numbered and named and not layer.sure:
             return False  # "rail lines with over 25 trains"
         if layer.at == field.at:
@@ -114,6 +118,10 @@ def _unshadowed(fields: Sequence[FieldMention], layers: Sequence[LayerMention], 
 
 def _counts(quantity: Quantity, layers: Sequence[LayerMention], fields: Sequence[FieldMention], scan: Scan) -> bool:
     """Is it a number of features, as in "at least two libraries"?"""
+    owners = {layer for mention in layers if mention.at.stop <= quantity.first for layer in mention.layers}
+    loose = not any(layer.sure for layer in layers if layer.at.start == quantity.at.stop)
+    if loose and any(f.at.start == quantity.at.stop and owners.intersection(dict(f.fields)) for f in fields):
+        return False  # "estates with over 50 lots", where they have NUM_LOTS
     fields = _unshadowed(fields, layers, scan)
     named = any(f.at.start == quantity.at.stop or (f.sure and f.at.stop == quantity.first) for f in fields)
     return (

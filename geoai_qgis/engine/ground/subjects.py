@@ -53,10 +53,14 @@ def join_filters(scan: Scan, profiles: Sequence[Profile], mentions: Sequence[Men
     joined: list[Filter] = []
     for found in (mention for mention in mentions if isinstance(mention, Filter)):
         last = joined[-1] if joined else None
+        if last and last.at.stop == found.at.start and last.readings[0].condition == found.readings[0].condition:
+            at = range(joined.pop().at.start, found.at.stop)  # "ADA accessible" says one thing twice
+            found, last = replace(last, at=at, text=scan.text(at)), None
         if (
             last
             and last.at.stop < found.at.start
-            and scan.only(last.at.stop, found.at.start, "and", "or", "comma", "the", "lists")
+            and scan.only(last.at.stop, found.at.start, "and", "or", "comma", "the", "lists", "in")
+            and not scan.only(last.at.stop, found.at.start, "in", "the")
         ):
             both = []
             for one, other in ((a, b) for a in last.readings for b in found.readings):
@@ -113,9 +117,12 @@ class _Assembly:
         cues: Sequence[Cue],
         quantities: Sequence[Quantity],
         context: Collection[str],
-        spatial: Collection[str],
+        profiles: Sequence[Profile],
     ) -> None:
-        self.scan, self.context, self.spatial = scan, context, spatial
+        self.scan, self.context = scan, context
+        self.spatial = {profile.name for profile in profiles if profile.geometry != "none"}
+        self.points = {profile.name for profile in profiles if profile.geometry == "point"}
+        self.touches = {cue.at.start for cue in cues if "touch" in cue.intents}
         self.stops = {
             *(q.at.start for q in quantities if q.role != "size"),
             *(cue.at.start for cue in cues if cue.firm or "replaced" in cue.intents),
@@ -150,7 +157,10 @@ class _Assembly:
             return None
         last = self.subjects[-1]
         between = range(last.at.stop, mention.at.start)
-        broken = any(index in self.stops or self.scan.plays(index, "break") for index in between)
+        # Points do not touch each other: in "crashes that hit a deer", the deer is a value of the crashes.
+        own = isinstance(mention, Filter) and mention.readings[0].layer in self.points.intersection(last.layers)
+        stops = self.stops - self.touches if own else self.stops
+        broken = any(index in stops or self.scan.plays(index, "break") for index in between)
         return last if len(between) <= 6 and not broken else None
 
     def add_layer(self, head: LayerMention, adjectives: list[Filter]) -> None:
@@ -232,10 +242,9 @@ def assemble(
 
     A filter stays apart from a table that is joined: before the join, it would drop no feature.
     """
-    spatial = {profile.name for profile in profiles if profile.geometry != "none"}
     several = len({mention.layers for mention in mentions if isinstance(mention, LayerMention)}) > 1
-    joined = {profile.name for profile in profiles if several} - spatial
-    assembly, loose = _Assembly(scan, cues, [m for m in mentions if isinstance(m, Quantity)], context, spatial), []
+    joined = {profile.name for profile in profiles if several and profile.geometry == "none"}
+    assembly, loose = _Assembly(scan, cues, [m for m in mentions if isinstance(m, Quantity)], context, profiles), []
     adjectives: dict[Mention, list[Filter]] = {}
     for position, head in enumerate(mentions):
         start = head.at.start
@@ -349,6 +358,11 @@ def _aimed(scan: Scan, quantity: Quantity, subjects: Sequence[Subject]) -> Quant
     between = range(quantity.at.stop, following.at.start)
     if not between and "buffer" in scan.lexicon.cues.starting(scan.words, following.at.stop)[1]:  # "a 50 m lake buffer"
         return replace(quantity, target=following.at.start)
+    made = between and not quantity.test and "buffer" in scan.lexicon.cues.of(scan.words[between.start].key)
+    if made and len(between) > 1 and scan.words[between[1]].key in ("for", "on"):  # "50 m buffers for the wells"
+        return (
+            replace(quantity, target=following.at.start) if scan.only(between[1] + 1, between.stop, "the") else quantity
+        )
     broken = any(scan.plays(index, "break", "comma", "and", "link") for index in between)
     broken |= any(index in scan.taken for index in between[:-1])  # the last word may describe the subject
     if broken or len(between) > 5 or not any(scan.plays(index, "from") for index in between):

@@ -10,12 +10,14 @@ from geoai_qgis.engine.ground.flags import find_flags
 from geoai_qgis.engine.ground.likeness import abbreviates, contracts
 from geoai_qgis.engine.ground.mentions import FieldMention, Filter, LayerMention, Reading, Scan
 from geoai_qgis.engine.ground.runs import SMALL
+from geoai_qgis.engine.ground.spelling import is_english
 from geoai_qgis.engine.ground.value_index import FEW, RESPELLED, ValueIndex, is_clerical, text_fields
 from geoai_qgis.engine.ground.whole_area import is_whole_area
 from geoai_qgis.engine.ground.words import key_of, keys, name_keys
 from geoai_qgis.engine.layers.profile import FieldProfile, Profile
 from geoai_qgis.protocol.plans import Condition
 
+_DENIALS = {"no", "non", "not"}
 _NAMING = {"name", "nm", "fullname", "street", "title", "label", "location", "place"}
 
 
@@ -76,7 +78,7 @@ class _Place:
         return bool(self.field.unique) or (naming and len(self.index.whole) > min(10, filled / 8))
 
     @property
-    def _its_mentions(self) -> list[range]:
+    def its_mentions(self) -> list[range]:
         heads = [mention.at for mention in self.layers]  # "the parks with" is not about `park_type`
         own = (mention for mention in self.fields if (self.profile.name, self.field.name) in mention.fields)
         return [m.at for m in own if m.sure or m.at not in heads]
@@ -88,12 +90,12 @@ class _Place:
         return any(
             scan.only(at.stop, self.at.start, *links)
             or (scan.plays(self.at.stop, "in") and scan.only(self.at.stop + 1, at.start, "the"))
-            for at in self._its_mentions
+            for at in self.its_mentions
         )
 
     @property
     def beside_field(self) -> bool:
-        return self.tied_to_field or any(self.at.stop == at.start for at in self._its_mentions)
+        return self.tied_to_field or any(self.at.stop == at.start for at in self.its_mentions)
 
     @property
     def before_layer(self) -> bool:
@@ -128,11 +130,13 @@ class _Place:
         before = self.at.start - 1 - scan.plays(self.at.start - 1, "the", "one")
         named = any(before in mention.at for mention in (*self.layers, *self.fields))
         led = before < 0 or scan.plays(before, *SMALL, "asks", "says", "many", "only", "comma")
+        led = led or (bool(scan.lexicon.cues.of(scan.words[before].key)) and self.in_play and scan.is_new(self.at.stop))
         return self.before_layer or self.beside_field or named or led or scan.plays(self.at.stop, "pronoun")
 
     @property
     def may_name_layer(self) -> bool:
-        return any(set(self.at) <= set(mention.at) for mention in self.layers)
+        rivals = (mention for mention in self.layers if set(self.at) <= set(mention.at))
+        return any(m.sure or self.profile.name in m.layers or not self.before_layer for m in rivals)
 
     @property
     def is_one_kind(self) -> bool:
@@ -140,7 +144,8 @@ class _Place:
         rivals = [mention for mention in self.layers if set(self.at) <= set(mention.at)]
         own = all(mention.layers == (self.profile.name,) and not mention.sure for mention in rivals)
         own &= not self.scan.plays(self.at.stop, "generic")  # "bike routes" are all of a cycling network
-        return own and self.few and not self.holds_names and set(self.parts).isdisjoint(name_keys(self.profile.title))
+        titled = (part == key or abbreviates(key, part) for part in self.parts for key in name_keys(self.profile.title))
+        return own and self.few and not self.holds_names and not any(titled)
 
     @property
     def support(self) -> float:
@@ -171,7 +176,9 @@ def _spelled(place: _Place) -> list[str]:
         full = [w for end in ends for w in index.by_word.get(end, ()) if len(w) == 2 and w[0].startswith(word)]
         return index.whole[full[0]] if len(full) == 1 and not lexicon.things.of(word) else []
     if rest and place.few and not place.holds_names and not is_clerical(place.field):
-        return _shortened(place)
+        said = place.scan.text(place.at).lower()
+        inside = any(_holds(whole, place.parts) for whole in index.by_word.get(word, ())) or "," in said
+        return _shortened(place) or ([] if inside else index.unordered.get(frozenset(place.parts), []))
     if rest or not place.few or word in index.by_word or place.holds_names or is_clerical(place.field):
         return []
     singles = {whole[0]: values for whole, values in index.whole.items() if len(whole) == 1}
@@ -198,12 +205,21 @@ def _spelled(place: _Place) -> list[str]:
     clipped = [values for key, values in singles.items() if len(word) > 2 and key.startswith(word)]
     if len(clipped) == 1 and place.before_layer and not (place.names_something or place.names_own_field):
         return clipped[0]  # "demo permits"
+    letter = singles.get(word[0], []) if all(len(key) == 1 for key in singles) and len(singles) > 2 else []
+    if letter and place.scan.is_new(place.at.start) and any(place.at.stop == at.start for at in place.its_mentions):
+        return letter  # P for "poor condition"
     codes = [
         values
         for key, values in singles.items()
         if (3 <= len(key) < len(word) - 1 and word.startswith(key)) or contracts(key, word)
     ]
-    meant = len(codes) == 1 and codes[0][0].isupper() and place.suits_a_value and not place.names_layer
+    meant = (
+        len(codes) == 1
+        and (codes[0][0].isupper() or not is_english(codes[0][0]))
+        and place.suits_a_value
+        and not place.names_layer
+    )
+    meant &= place.in_play or not place.scan.text(place.at).lower().endswith("s")  # "complaints" are not COM
     return codes[0] if meant else []  # RES
 
 
@@ -218,15 +234,25 @@ def _shortened(place: _Place) -> list[str]:
         and all(
             short == word
             or abbreviates(short, word)
+            or (scan.lexicon.alike(short, word) and not place.is_plain(word))
             or (abbreviates(word.removesuffix("s"), short) and not place.is_plain(word))
             for short, word in zip(whole, parts, strict=True)
         )
     ]
-    fresh = all(scan.is_new(i) and not any(i in m.at for m in (*place.layers, *place.fields)) for i in place.at)
+    new = [scan.is_new(i) and not any(i in m.at for m in (*place.layers, *place.fields)) for i in place.at]
+    # "High schools" are HS, and the longer a code is, the less likely its letters are to meet by chance.
+    fresh = all(new) or (new[0] and place.names_layer) or (len(parts) > 2 and any(map(scan.is_new, place.at)))
+    fresh &= not any(scan.plays(i, *SMALL, "link") or scan.words[i].kind != "word" for i in place.at)
     initials = place.index.whole.get(("".join(part[0] for part in parts),), [])
     if not found and parts[-1].isdigit() and len(parts) > 2:  # FZ3 for "flood zone 3"
         return place.index.whole.get(("".join(part[0] for part in parts[:-1]) + parts[-1],), [])
-    if not found and fresh and place.in_play and initials and initials[0].isupper():
+    if (
+        not found
+        and fresh
+        and (place.in_play or (len(parts) > 2 and sum(new) > 1))
+        and initials
+        and initials[0].isupper()
+    ):
         return initials
     return found[0] if len(found) == 1 else []
 
@@ -254,6 +280,7 @@ def _whole(place: _Place, values: list[str]) -> Reading | None:
             for i in at
         )
         as_spelled = marked and place.few and scan.text(at) in values
+        as_spelled |= scan.text(at) in values and bool(re.fullmatch(r"[A-Z]+-\d+|\d+[A-Z]", scan.text(at)))  # I-70
         as_spelled |= len(at) > 1 and place.few and place.names_layer and not any(scan.plays(i, *SMALL) for i in at)
         if not (
             as_spelled
@@ -286,7 +313,10 @@ def _partial(place: _Place) -> Reading | None:
         and (numbered or (place.may_name_layer and not place.is_one_kind) or place.names_layer or is_clerical(field))
     ):
         return None
-    if place.names_own_field and scan.plays(at.start - 1, "grouped") and scan.has_cue("dissolve", "count", "total"):
+    grouped = scan.plays(at.start - 1, "grouped") and not scan.words[at.start - 2].key.endswith("ed")
+    if (grouped or (place.names_own_field and scan.plays(at.start - 1, "grouped"))) and scan.has_cue(
+        "dissolve", "count", "total"
+    ):
         return None  # "by management" is by that field, although some firm has the word in its name
     if place.names_an_amount and not (stated or place.before_layer):
         return None  # "dwellings" are what a field counts, although descriptions speak of them too
@@ -299,10 +329,12 @@ def _partial(place: _Place) -> Reading | None:
     holders = [whole for whole in index.by_word[parts[0]] if _holds(whole, parts)]
     if not meant or len(holders) in (0, len(index.whole)):
         return None
+    affirmed = [whole for whole in holders if _DENIALS.isdisjoint(whole[: whole.index(parts[0])])]
+    denies, holders = 0 < len(affirmed) < len(holders), affirmed or holders  # `Not lighted` is not "lighted"
     values = [value for whole in holders for value in index.whole[whole]]
     text = " ".join(scan.words[i].raw for i in at)
     condition = _one_of(field.name, values)
-    if not numbered and all(text.lower() in value.lower() for value in values):
+    if not (numbered or denies) and all(text.lower() in value.lower() for value in values):
         condition = Condition(field.name, "starts with" if scan.plays(at.start - 2, "starts") else "contains", text)
     category = len(field.values) < place.profile.count / 2 and not field.unique
     return Reading(
@@ -339,7 +371,7 @@ def _possible_words(scan: Scan, spans: Sequence[tuple[str, ...]]) -> set[str]:
     codes |= {word[0] + re.sub("[aeiou]", "", word[1:]) for word in words if word}
     codes |= {f"{word}ness" for word in words}
     codes |= {RESPELLED[word] for word in words if word in RESPELLED}
-    codes |= {"".join(part[:1] for part in parts) for parts in spans if 1 < len(parts) <= 3}
+    codes |= {"".join(part[:1] for part in parts) for parts in spans if len(parts) <= 4}
     codes |= {"".join(part[:1] for part in parts[:-1]) + parts[-1] for parts in spans if len(parts) == 3}
     return words | synonyms | codes | {"".join(parts) for parts in spans if len(parts) == 2}
 
@@ -355,12 +387,13 @@ def find_values(
     spans = [(at, parts) for at, parts in _spans(scan) if parts and not scan.plays(at.stop, "equals")]
     found: dict[range, list[Reading]] = {}
     said = _possible_words(scan, [parts for _, parts in spans])
+    phrases = {parts for _, parts in spans}
     clipped = tuple(scan.words[m.at.start - 1].key for m in layers if scan.is_new(m.at.start - 1))
     for profile, field, index in text_fields(profiles):
         begun = clipped and len(index.whole) <= FEW and any(key.startswith(clipped) for key in index.by_word)
-        if said.isdisjoint(index.by_word) and not begun:
+        if said.isdisjoint(index.by_word) and not begun and index.respelled.keys().isdisjoint(phrases):
             continue
-        for at, parts in (span for span in spans if len(span[1]) <= 3 or span[1][0] in index.by_word):
+        for at, parts in (span for span in spans if len(span[1]) <= 4 or span[1][0] in index.by_word):
             place = _Place(scan, at, parts, profile, field, index, layers, fields, context)
             values = _spelled(place)
             if scan.plays(at.start - 1, "offers") and parts[0] in index.by_word and _partial(place):

@@ -89,8 +89,6 @@ def split(text: str) -> tuple[Word, ...]:
         key = key_of(raw) if kind == "word" else " ".join(keys(raw)) if kind == "quoted" else raw.lower()
         if words and words[-1].kind == "number" and text[: words[-1].start].endswith(tuple(_CURRENCIES)):
             key = _MAGNITUDES.get(key, key)
-        if words and words[-1].kind == "number" and key == "grand":
-            key = "thousand"
         words.append(Word(raw, key, kind, match.start(), match.end()))
     return tuple(words)
 
@@ -105,3 +103,8 @@ def name_keys(name: str) -> tuple[str, ...]:
     """The words of a name in snake case, camel case or plain words."""
     plain = "".join(c for c in unicodedata.normalize("NFKD", name) if not unicodedata.combining(c))
     return tuple(key_of(part) for part in _NAME_PART.findall(plain))
+
+
+def without_year_range(title: str) -> str:
+    """Beside `floods_2019_2024`, "2024" picks out some floods and does not name the layer."""
+    return re.sub(r"(?<=[^\W\d_])[ _-]*[12]\d{3}(?:[ _-]|[ _]to[ _])[12]\d{3}$", "", title)

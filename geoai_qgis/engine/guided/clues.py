@@ -134,13 +134,15 @@ def _field_weight(mention: FieldMention, grounding: Grounding) -> float:
     noun = any(subject.at.stop == mention.at.start for subject in grounding.subjects)  # "bus routes"
     label = is_id(mention.fields[0][1]) or name_keys(mention.fields[0][1])[-1:] == ("name",)
     noun = not mention.sure and (label or (noun and not grounding.cue("total", "mean", "max")))
-    dissolved_on = mention.sure and scan.plays(mention.at.start - 1, "on") and grounding.cue("dissolve")
+    dissolved_on = (
+        (mention.sure or len(mention.at) > 1) and scan.plays(mention.at.start - 1, "on") and grounding.cue("dissolve")
+    )
     summed = any(cue.at.stop == mention.at.start for cue in grounding.cues if {"total", "mean"} & set(cue.intents))
     plain &= not (summed and scan.lexicon.properties.of(scan.words[mention.at.start].key))  # "the total value"
     noun &= label or not grounding.cue("unique")  # "break down pump capacity by owner"
     if (
         (plain or noun or mention.fields[0][1] in filtered)
-        and not scan.plays(mention.at.start - 1, "by", "into")
+        and not scan.plays(mention.at.start - 1 - scan.plays(mention.at.start - 1, "relative"), "by", "into")
         and not dissolved_on
     ):
         return 0

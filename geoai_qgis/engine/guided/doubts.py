@@ -5,8 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from geoai_qgis.engine.ground import Grounding
+from geoai_qgis.engine.ground.mentions import Filter, Scan, Subject
 from geoai_qgis.engine.ground.values import is_marked
-from geoai_qgis.engine.ground.words import fold
+from geoai_qgis.engine.ground.words import fold, keys
 from geoai_qgis.engine.guided.clues import FIRM, UNUSUAL, Clues, position_of
 from geoai_qgis.engine.guided.menu import Menu
 from geoai_qgis.engine.guided.option import Option
@@ -19,7 +21,10 @@ _TIE, _NEARLY = 0.3, 0.5
 _PER = re.compile(
     r"\b(?:(?:for|in|of|inside|within|has|doe) each|for every|per) (?!day|week|month|year|hour|night)[a-z]+"
 )
+_BY = re.compile(r"(?<!ed)(?<!\bclose)(?<!\brun)(?<!\bhit) by (?!the |an? |area|now|then|itself|default)[a-z]+")
 _ADDING = ("add", "calculate", "compute", "calc")
+_GROUPING = frozenset(["count_in", "summarize_in", "area_weighted_sum", "nearest", "calculate", "group"])
+_KINDS_OF_ROAD = frozenset(["freeway", "motorway", "expressway", "highway", "hwy", "arterial", "artery", "boulevard"])
 _SELECTING = frozenset(["copy", "filter", "near", "by_location"])
 #: On model-written suites, a plan that fitted this loosely and had a rival this close, or left a word unexplained,
 #: was wrong about half the time. So was one with a step that no word asks for.
@@ -30,7 +35,10 @@ def doubts(option: Option, menu: Menu) -> tuple[Finding, ...]:
     found = [*_left_out(option, menu.clues), *_guesses(option, menu)]
     rivals = [o for o in _rivals(option, menu, _TIE) if not _differs_only_in_joining(o, option)]
     open_choice = bool(option.uncued)
-    stray = any(index not in option.used for index in menu.clues.grounding.unknown)
+    # Hardly anyone asks for a bare copy: the point of the request may lie in what was set aside.
+    open_choice |= option.phrases == ("copy {layer}",) and bool(menu.clues.grounding.background)
+    inside = {index for subject in menu.clues.grounding.subjects for index in subject.at}  # "stable-market parishes"
+    stray = any(index not in option.used | inside for index in menu.clues.grounding.unknown)
     open_choice |= menu.misfit >= _LOOSE_FIT and (stray or any(other.cost < _CLOSE for other in rivals))
     if (open_choice or menu.misfit >= POOR_FIT) and not any(finding.severity == "doubt" for finding in found):
         message = tr("The wording leaves open which operation is meant. Check that the steps are the ones you want.")
@@ -99,13 +107,14 @@ def _no_new_field(option: Option, clues: Clues) -> Iterator[str]:
 
 
 def _no_groups(option: Option, clues: Clues) -> Iterator[str]:
-    """One figure or one shape cannot be what "for each ..." or "per ..." asks for."""
-    ops = [(step.op, step.args.get("by")) for step in option.steps]
-    if ops[-1][0] == "summarize" or ops == [("dissolve", None)]:
-        ungrouped = {"count_in", "summarize_in", "nearest", "calculate", "group"}.isdisjoint(op for op, _ in ops)
-        said = " ".join(word.key for word in clues.grounding.scan.words)
-        if ungrouped and (each := _PER.search(said)):
-            yield each[0]
+    """One figure or one shape cannot be what "for each ...", "per ..." or "by ..." asks for."""
+    scan, last, ops = clues.grounding.scan, option.steps[-1], [step.op for step in option.steps]
+    dissolves = last.op == "dissolve" and not last.args.get("by") and _SELECTING.issuperset(ops[:-1])
+    if (dissolves or last.op == "summarize") and _GROUPING.isdisjoint(ops):
+        measures = {quantity.at.start for quantity in clues.grounding.quantities}
+        said = " ".join("0" if at in measures else word.key for at, word in enumerate(scan.words))
+        if each := _PER.search(said) or _BY.search(said):
+            yield each[0].strip()
 
 
 def _no_choice(option: Option, clues: Clues) -> Iterator[str]:
@@ -158,10 +167,16 @@ def _is_a_place(index: int, clues: Clues) -> bool:
     return (article and related and scan.words[index - 2].key not in ("on", "at", "into")) or each or kind
 
 
+def _is_defined(subject: Subject, scan: Scan) -> bool:
+    """In "tiny lakes, say under 2 ha", the number is what the adjective means."""
+    bounded = subject.sizes or any(f.readings[0].condition.test[0] in "<>" for f in subject.filters)
+    return bool(bounded) and any(scan.words[at].key in ("like", "say", "meaning", "mean") for at in subject.at)
+
+
 def _describes(index: int, clues: Clues) -> bool:
     scan, subjects = clues.grounding.scan, clues.grounding.subjects
     verb = scan.words[index].key.endswith("ing")  # "those selling fuel"
-    before = any(subject.at.start == index + 1 and (subject.head or not verb) for subject in subjects)
+    before = any(s.at.start == index + 1 and (s.head or not verb) and not _is_defined(s, scan) for s in subjects)
     hyphenated = scan.request[scan.words[index].end :].startswith("-")  # "flood-prone wells"
     before |= hyphenated and any(subject.at.start == index + 2 for subject in subjects)
     before |= any(word.raw.lower() == "ones" for word in scan.words[index + 1 : index + 2])
@@ -170,6 +185,9 @@ def _describes(index: int, clues: Clues) -> bool:
     had = having > 0 and scan.words[having].key in ("with", "without", "have", "has", "under")
     clauses = (range(s.at.stop, index) for s in subjects if scan.plays(s.at.stop, "relative"))  # "wells that run dry"
     after = any(0 < len(clause) <= 5 and scan.free(clause) for clause in clauses)
+    lead = index - 1 - scan.plays(index - 1, "the", "one")  # "evictions for arrears", "crashes in the rain"
+    after |= scan.words[lead].key in ("in", "from", "during") and any(s.at.stop == lead for s in subjects)
+    after |= scan.words[index - 1].key == "for" and not verb and any(0 <= lead - s.at.stop <= 1 for s in subjects)
     return before or after or (had and not verb and any(subject.at.stop == owner for subject in subjects))
 
 
@@ -177,7 +195,9 @@ def _names(index: int, clues: Clues) -> bool:
     grounding = clues.grounding
     scan, subjects, word = grounding.scan, grounding.subjects, grounding.scan.words[index]
     a_thing = bool(set(scan.lexicon.things.of(word.key)) - {"facility"}) or is_marked(scan, range(index, index + 1))
-    a_thing &= not (scan.plays(index + 1, "the") and scan.plays(index - 1, "and", "comma", "filler"))  # a verb
+    a_thing &= not (
+        scan.plays(index + 1, "the", "pronoun") and scan.plays(index - 1, "and", "comma", "filler")
+    )  # a verb
     apart = all(index not in (s.at.stop, (s.head or s).at.stop) for s in subjects)
     # In "litter within 50 m of a lake", the word stands for what is to be selected.
     limited = any(scan.only(index + 1, q.at.start, "is", "relative") and q.test for q in grounding.quantities)
@@ -194,6 +214,22 @@ def _names(index: int, clues: Clues) -> bool:
     )
 
 
+def is_inferred(found: Filter) -> bool:
+    """Do its words stand for values that share no beginning with them, as "footpaths" may for `Walkway`?"""
+    said, values = keys(found.text), found.readings[0].named
+    spelled = (word[:3] == key[:3] for word in said for value in values for key in keys(value))
+    return bool(values) and not any(spelled)
+
+
+def _is_narrower(subject: Subject, grounding: Grounding) -> bool:
+    """ "Freeways" are not all of a layer that is just called `streets`."""
+    scan, head = grounding.scan, subject.head
+    if head is None or head.sure or subject.filters or subject.again or _KINDS_OF_ROAD.isdisjoint(keys(head.text)):
+        return False
+    qualifiers = {key for layer in subject.layers for key in scan.lexicon.parts(layer)}
+    return not any(scan.lexicon.alike(key, "major") or key in _KINDS_OF_ROAD for key in qualifiers)
+
+
 def _guesses(option: Option, menu: Menu) -> Iterator[Finding]:
     grounding = menu.clues.grounding
     for words in grounding.background:
@@ -204,6 +240,12 @@ def _guesses(option: Option, menu: Menu) -> Iterator[Finding]:
         if head and not alike and not subject.again and head.at.start in option.used:
             message = tr("“{words}” was read as {layer}.", words=head.text, layer=", ".join(subject.layers))
             yield Finding("read_as", "note", message)
+        if head and head.at.start in option.used and _is_narrower(subject, grounding):
+            message = tr("“{words}” was read as all of {layer}.", words=head.text, layer=", ".join(subject.layers))
+            yield Finding("guessed_word", "doubt", message)
+        for found in filter(is_inferred, subject.filters if position_of(subject) in option.used else ()):
+            values = ", ".join(found.readings[0].named)
+            yield Finding("read_as", "note", tr("“{words}” was read as “{other}”.", words=found.text, other=values))
         read = [layer for layer in subject.layers if any(layer in step.args.values() for step in option.steps)]
         if len(read) == 1 < len(subject.layers) and position_of(subject) in option.used:
             others = ", ".join(layer for layer in subject.layers if layer not in read)

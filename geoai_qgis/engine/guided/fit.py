@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from geoai_qgis.engine.ground.mentions import Cue, Quantity
+from geoai_qgis.engine.ground.mentions import Cue, Quantity, Scan
 from geoai_qgis.engine.guided.clues import (
     AGAINST,
     FAINT,
@@ -150,9 +150,14 @@ def _reaches(negation: int, context: Context) -> bool:
     if len(subjects) < 2:
         return True
     scan, last = context.clues.grounding.scan, max(subject.at.start for subject in subjects)
-    if scan.has_break(last, negation) and scan.plays(negation - 1, "has"):
-        return False  # ", with nothing else shown"
+    if scan.has_break(last, negation) and (scan.plays(negation - 1, "has") or scan.plays(negation + 1, "the", "one")):
+        return False  # ", with nothing else shown", ", not the hamlets"
     return not any(scan.words[index].key in ".?!)" for index in range(min(negation, last), max(negation, last)))
+
+
+def _is_a_pronoun(index: int, scan: Scan) -> bool:
+    alone = index + 1 == len(scan.words) or scan.plays(index + 1, "break", "comma", "pronoun")
+    return scan.plays(index, "pronoun") or (alone and scan.plays(index, "by"))  # "around each"
 
 
 def _distance(phrase: Phrase, context: Context, quantity: Quantity) -> float:
@@ -165,7 +170,7 @@ def _distance(phrase: Phrase, context: Context, quantity: Quantity) -> float:
     after = quantity.at.stop + any(
         cue.at.start == quantity.at.stop for cue in context.clues.cued("buffer") if not scan.plays(cue.at.start, "from")
     )
-    if quantity.target is None and scan.plays(after, "from", "on") and scan.plays(after + 1, "pronoun"):
+    if quantity.target is None and scan.plays(after, "from", "on") and _is_a_pronoun(after + 1, scan):
         # "80 m around them" is about the main subject. "Wells with a lake within 80 m of them" holds both ways.
         mutual = bool(quantity.test) and context.other is not None
         return cost + AGAINST * (not mutual and origin is not None and origin is not main_subject(context.clues))

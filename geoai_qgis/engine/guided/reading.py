@@ -19,6 +19,15 @@ from geoai_qgis.protocol.answers import Answer
 
 
 @dataclass(frozen=True)
+class Swap:
+    """Words of the user's, and those of the data that were put in their place."""
+
+    word: str
+    other: str
+    sure: bool
+
+
+@dataclass(frozen=True)
 class Reading:
     request: str
     layers: Sequence[Profile]

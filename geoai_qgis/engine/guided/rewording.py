@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from geoai_qgis.engine.form import Ask
 from geoai_qgis.engine.guided.doubts import unmatched
-from geoai_qgis.engine.guided.reading import Reading
-from geoai_qgis.engine.guided.synonyms import Swap, with_synonyms
+from geoai_qgis.engine.guided.layer_names import with_layer_names
+from geoai_qgis.engine.guided.reading import Reading, Swap
+from geoai_qgis.engine.guided.synonyms import with_synonyms
 from geoai_qgis.engine.guided.translation import in_english, is_foreign
 from geoai_qgis.protocol.answers import Finding
 from geoai_qgis.protocol.text import tr
@@ -20,9 +21,10 @@ def reworded(reading: Reading, ask: Ask, synonyms: bool = True) -> tuple[str, tu
         if text.lower() != reading.request.lower() and _gaps(english) <= _gaps(reading):
             message = tr("The request was read in English, as: {english}", english=text)
             reading, findings = english, [Finding("translated", "note", message)]
-    if synonyms and reading.grounding.scan.lexicon.language == "en":
-        reading, swaps = with_synonyms(reading, ask)
-        findings += map(_finding, swaps)
+    for reword in (with_layer_names, with_synonyms)[: 1 + synonyms]:
+        if reading.grounding.scan.lexicon.language == "en":
+            reading, swaps = reword(reading, ask)
+            findings += map(_finding, swaps)
     if foreign:  # chatter can be told from a condition only by its place in an English sentence, as someone wrote it
         findings += (unmatched(reading.grounding.scan.words[index].raw) for index in reading.grounding.unknown)
     return reading.request, tuple(findings)

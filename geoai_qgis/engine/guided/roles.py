@@ -33,6 +33,11 @@ def role_cost(phrase: Phrase, clues: Clues, layer: Operand, other: Operand) -> f
     for role, wrong in (("input", other), ("overlay", layer)):
         if called := [operand for operand in pair if _is_called(operand, role, clues)]:
             return AGAINST * (wrong in called)
+    if "area_weighted_sum" in phrase.ops and phrase.negative is None:
+        # One figure is wanted, unless the request goes through the areas one by one.
+        totals = any(clues.grounding.scan.plays(at, "many") for at in range(len(clues.grounding.scan.words)))
+        unwanted = (totals and _start(layer) not in after_each) != (phrase.ops[-1] == "summarize")
+        return STEP * unwanted + UNUSUAL * _out_of_order(other.subject, layer.subject, clues)
     if "each {layer}" in phrase.says:
         swapped = _start(other) in after_each or bool(after_each and layer.subject and _start(layer) not in after_each)
         return UNUSUAL * swapped + UNCUED * (not (after_each or _start(other) in clues.counted or clues.cued("column")))
@@ -204,11 +209,21 @@ def is_yardstick(subject: Subject, clues: Clues) -> bool:
         or (bool(subject.filters) and any(o.at.start == subject.at.stop for o in grounding.subjects))  # "Soho pubs"
         or any(cue.at.start == _before(subject, clues) and cue.text == "of" for cue in clues.cued("inside"))
         or (not subject.head and any(_is_the_place_of(subject, other, clues) for other in grounding.subjects))
+        or _is_pointed_back_to(subject, clues)
         or any(quantity.target == subject.at.start for quantity in grounding.quantities)
         or (subject.at.stop in trailing and subject is not grounding.subjects[0])  # "..., a road within 50 m"
         or (_follows(subject, clues, "in", "to", "from", "by") and not _follows(subject, clues, "is"))
         or any(_before(subject, clues) in cue.at for cue in clues.cued("touch", "contain", "nearest", "outside"))
     )
+
+
+def _is_pointed_back_to(subject: Subject, clues: Clues) -> bool:
+    """ "I'm off to Ashby, so list the wells in there"."""
+    scan, subjects = clues.grounding.scan, clues.grounding.subjects
+    later = range(subjects[-1].at.stop, len(scan.words))
+    there = any(scan.words[at].key == "there" and not scan.plays(at - 1, "is") for at in later)
+    there |= any(scan.plays(at - 1, "in") and scan.words[at].key in ("his", "her", "my", "that") for at in later)
+    return there and len(subjects) == 2 and subject is subjects[0] and not subject.head
 
 
 def _is_the_place_of(owner: Subject, place: Subject, clues: Clues) -> bool:

@@ -18,7 +18,7 @@ def in_context(cue: Cue, grounding: Grounding) -> Cue:
     rules = (
         _ground, _count, _parts, _drop, _rest, _field_name, _strip, _first, _each, _shade, _buffer, _tag, _single,
         _lengths, _worst, _join, _collapse, _merge, _combined, _nearest, _overlay, _follow_up, _faults,
-        _statistic,
+        _statistic, _inside_a_subject,
     )  # fmt: skip
     return next(filter(None, (rule(cue, grounding) for rule in rules)), cue)
 
@@ -72,7 +72,9 @@ def _parts(cue: Cue, grounding: Grounding) -> Cue | None:
 
 def _drop(cue: Cue, grounding: Grounding) -> Cue | None:
     """ "Drop the dry wells" is about rows, and not about fields."""
-    rows = any(s.filters and grounding.scan.only(cue.at.stop, s.at.start, "the") for s in grounding.subjects)
+    scan = grounding.scan
+    objects = (subject for subject in grounding.subjects if scan.only(cue.at.stop, subject.at.start, "the"))
+    rows = any(subject.filters or subject.sizes or scan.plays(subject.at.stop, "link") for subject in objects)
     return replace(cue, intents=(*cue.intents, "discard"), firm=True) if "drop" in cue.intents and rows else None
 
 
@@ -287,3 +289,9 @@ def _statistic(cue: Cue, grounding: Grounding) -> Cue | None:
         cue.intents, (kind for part in parts for kind in lexicon.properties.of(part))
     )
     return replace(cue, intents=(), firm=False) if held else None
+
+
+def _inside_a_subject(cue: Cue, grounding: Grounding) -> Cue | None:
+    """ "Crashes that hit a deer" relates no two layers."""
+    inside = any(subject.at.start < cue.at.start < subject.at.stop for subject in grounding.subjects)
+    return replace(cue, intents=(), firm=False) if inside and cue.intents == ("touch",) else None

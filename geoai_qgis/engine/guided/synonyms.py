@@ -8,13 +8,12 @@ if it is the one thing that fits, and if the model gives the user's word for it 
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
 
 from geoai_qgis.engine.context.templates import render
 from geoai_qgis.engine.form import Ask, Prompt
 from geoai_qgis.engine.ground.words import Word, key_of, stem_of
 from geoai_qgis.engine.guided.doubts import work_of
-from geoai_qgis.engine.guided.reading import Reading
+from geoai_qgis.engine.guided.reading import Reading, Swap
 
 MOST_WORDS = 3  # of one request; each costs a call, or two
 LONGEST_REPLY = 20  # tokens
@@ -22,13 +21,6 @@ LONGEST_REPLY = 20  # tokens
 _STRAIN = 0.5
 #: How much better it has to fit for a word that only resembles a field's name or an operation's.
 _RELIEF = 1.0
-
-
-@dataclass(frozen=True)
-class Swap:
-    word: str
-    other: str
-    sure: bool
 
 
 def with_synonyms(reading: Reading, ask: Ask) -> tuple[Reading, list[Swap]]:

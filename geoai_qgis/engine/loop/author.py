@@ -56,7 +56,9 @@ class Author:
     def reword(self, again: bool) -> Brief:
         """The brief for the request in words that the data shares, where a guided model can find them."""
         scene, brief, turn = self._scene, self._brief, self._turn
-        if not self._guided or (brief.grounding.question and not is_foreign(brief.grounding)):
+        if not self._guided or (
+            brief.grounding.question and not brief.grounding.unknown and not is_foreign(brief.grounding)
+        ):
             return brief
         reading = Reading(brief.request, brief.profiles, brief.history, scene.catalogue)
         # Which of the model's words is taken would tell it a value.

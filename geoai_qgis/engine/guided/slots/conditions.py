@@ -19,7 +19,7 @@ from geoai_qgis.engine.ground.mentions import OPPOSITE, Quantity, Scan
 from geoai_qgis.engine.ground.subjects import negate
 from geoai_qgis.engine.guided.clues import UNCUED, UNUSUAL, is_id, position_of
 from geoai_qgis.engine.guided.operands import where
-from geoai_qgis.engine.guided.slots.fill import GUESS, Context, Fill, used_by
+from geoai_qgis.engine.guided.slots.fill import GUESS, Context, Fill, numbers_its_features, used_by
 from geoai_qgis.engine.layers.profile import FieldProfile
 from geoai_qgis.operations.units import AREAS, LENGTHS
 from geoai_qgis.protocol.codec import encode
@@ -56,7 +56,7 @@ def threshold(context: Context) -> Iterator[Fill]:
         counting = any(0 <= start - quantity.at.stop <= scan.is_new(quantity.at.stop) for start in starts)
         if counting and not quantity.unit and not layer.added.startswith(("count", "rate", "density")):
             continue  # "three or more wells" is about their number
-        if layer.added.startswith("count") and scan.plays(quantity.at.stop, "unit"):
+        if layer.added.startswith("count") and any(scan.plays(quantity.at.stop - back, "unit") for back in (0, 1)):
             continue  # "over 9 tonnes" is no count
         table = LENGTHS if quantity.unit in LENGTHS else AREAS
         if layer.added and (not quantity.unit or (unit in table and quantity.test)):
@@ -78,6 +78,7 @@ def threshold(context: Context) -> Iterator[Fill]:
                 if (
                     is_numeric(known)
                     and not is_id(known.name)
+                    and not numbers_its_features(known, context)
                     and in_range(known, quantity)
                     and _suits(known, quantity, scan)
                 ):

@@ -12,7 +12,7 @@ from geoai_qgis.engine.ground.words import name_keys
 from geoai_qgis.engine.guided.clues import UNUSUAL, is_id, position_of
 from geoai_qgis.engine.guided.formulas import conversions, formulas, quoted
 from geoai_qgis.engine.guided.operands import Operand, key_between
-from geoai_qgis.engine.guided.slots.fill import GUESS, Context, Fill
+from geoai_qgis.engine.guided.slots.fill import GUESS, Context, Fill, numbers_its_features
 from geoai_qgis.engine.guided.slots.quantities import numbers
 from geoai_qgis.operations.definition import NUMERIC
 
@@ -48,6 +48,7 @@ def numeric(context: Context, operand: Operand | None) -> Iterator[Fill]:
     names = [
         name for name, kind in operand.shape.fields if kind in NUMERIC or (name in known and is_numeric(known[name]))
     ]
+    names = [name for name in names if not (name in known and numbers_its_features(known[name], context))]
     named = list(mentioned(context, operand, names.__contains__))
     named = [fill for fill in named if not (is_id(fill.value) and fill.uses <= context.used)]  # the key of a join
     yield from (replace(fill, cost=fill.cost + UNUSUAL * is_id(fill.value)) for fill in named)
@@ -128,7 +129,8 @@ def _divides(scan: Scan, at: int) -> bool:
         return True
     of = next((index for index in range(at - 1, max(at - 4, 0), -1) if scan.words[index].key == "of"), 0)
     narrowed = scan.words[of - 2].kind == "number" or scan.plays(at + 1, "link", "no", "in", "is") if of > 1 else False
-    return narrowed and scan.plays(of - 1, "percent") and not any(scan.plays(i, "in", "link") for i in range(of, at))
+    share = scan.plays(of - 1, "percent") or scan.words[of - 1].key in ("percentage", "share", "proportion", "fraction")
+    return narrowed and share and not any(scan.plays(i, "in", "link") for i in range(of, at))
 
 
 def operand_of_formula(context: Context) -> Iterator[Fill]:

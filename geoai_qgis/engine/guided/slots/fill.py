@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from geoai_qgis.engine.ground.mentions import Quantity
+from geoai_qgis.engine.ground.words import keys, name_keys
 from geoai_qgis.engine.guided.clues import Clues
 from geoai_qgis.engine.guided.operands import Operand
 from geoai_qgis.engine.layers.profile import FieldProfile, Profile
@@ -48,3 +49,10 @@ class Context:
 
 def used_by(quantity: Quantity) -> frozenset[int]:
     return frozenset([quantity.at.start])
+
+
+def numbers_its_features(known: FieldProfile, context: Context) -> bool:
+    """A field WARD beside a layer of wards holds no amount."""
+    heads = (subject.head for subject in context.clues.grounding.subjects if subject.head and subject.head.sure)
+    named = any(keys(head.text)[-1:] == name_keys(known.name)[:1] for head in heads)
+    return named and len(name_keys(known.name)) == 1 and known.reads_as == "integer"

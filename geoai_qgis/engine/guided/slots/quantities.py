@@ -49,7 +49,7 @@ def band(context: Context) -> Iterator[Fill]:
 
 def distances(context: Context) -> Iterator[Fill]:
     found = context.quantities("distance")
-    listed = all(b.at.start - a.at.stop <= 2 and a.target is None for a, b in pairwise(found))
+    listed = all(b.at.start - a.at.stop <= 2 and a.target is None and a.test[:1] != ">" for a, b in pairwise(found))
     if (
         len(found) > 1
         and listed
