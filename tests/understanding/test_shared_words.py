@@ -74,6 +74,15 @@ REQUESTS = {
         "estimate the total ballots in the meres, weighting the wards by area",
         "join wards votes; dissolve meres; area_weighted_sum it it BALLOTS; summarize it sum_BALLOTS sum",
     ),
+    "the attribute table": ("how far is each stop from the nearest mere? put it in the table", "nearest stops meres"),
+    "shapes that are not to stay apart": (
+        "buffer the stops by 90 m, not a lot of separate circles",
+        "buffer stops 90 m; dissolve it",
+    ),
+    "a rule and the cut that follows from it": (
+        "we can't dig within 90 m of a drain, so cut that strip out of the meres",
+        "buffer drains 90 m; erase meres it",
+    ),
     "a one that is no distance": ("quick one, 0.5 km buffer on the meres", "buffer meres 0.5 km"),
     "buffers for something in a place": (
         "create 90 m buffers for the stops in the Northeast sector",

@@ -19,6 +19,11 @@ _CUT = re.compile(
     r"(?:(?:the rest|everything else)(?: off| away)?|where (?:the |it |they )(?:\w+ ){0,2}(?:end|stop)s?"
     r"|at (?:[\w'’]+ ){1,3}(?:border|boundary|boundaries|edge|limit|line|distance)s?)\b"
 )
+#: "Not a lot of separate circles" asks for one shape.
+_APART = re.compile(
+    r"(?i)(?<=, )(?:not|(?:I )?do(?:n['’]?t| not) want|rather than|instead of) (?:\w+ ){0,3}"
+    r"(?:sep[ae]rate|individual|overlapp?ing) (?:circles|shapes|buffers|rings|pieces|polygons|ones)\b"
+)
 _COURTESIES = re.compile(
     r"""(?ix)
       ^(?:dear|hi|hiya|howdy|hello|hey|(?:good\ )?(?:morning|afternoon|evening))\b(?:\ \w+)?(?=\ ?[,!—–])
@@ -60,6 +65,7 @@ def blanked(request: str, span: tuple[int, int]) -> str:
 
 def without_remarks(request: str) -> str:
     request = _CUT.sub(lambda cut: "parts".ljust(len(cut[0])), request)
+    request = _APART.sub(lambda apart: "dissolved".ljust(len(apart[0])), request)
     request = _without_numbering(request)
     for remarks in (_BLANKS, _COURTESIES, _HESITATIONS, _DEFAULTS):
         request = remarks.sub(lambda remark: " " * len(remark[0]), request)

@@ -91,7 +91,8 @@ class Clause:
     def is_tied(self) -> bool:
         """Its wording ties it to what is asked for, as in "only if ..." and "they must ..."."""
         scan, before = self.scan, self.at.start - 1
-        broken_off = scan.plays(before, "comma") and scan.plays(before - 1, "is", "the", "one", "in", "from", "has")
+        unfinished = scan.plays(before - 1, "is", "the", "one", "in", "from") or scan.words[before - 1].key == "with"
+        broken_off = scan.plays(before, "comma") and unfinished
         return broken_off or scan.plays(self.at.start, "only") or bool(_TIES.search(self._text))
 
     @property

@@ -24,6 +24,9 @@ _PATTERNS = (
     (r"\bfrom \d{4} (on)(?: [,.?!]|$| (?:and|that|which|with|within|in|inside|near|then|by|per)\b)", "onwards"),
     (r"(?<! or)(?<!much) (less) (?:the|all|any|everything|anything|whatever)\b", "minus"),
     (r"\d (min)\b", "minute"),
+    (r"\b(?:put|store|stick|add|write) (?:it|that|them) ((?:in|into|to) the (?:attribute )?table)\b", "in a column"),
+    # "Nothing can be within 50 m of a well, so cut that out" denies it once.
+    (r"\b(not) \w+ within [^.]+ so (?:\w+ ){0,3}(?:cut|chop|knock|take|punch|erase|remove)\b", "simply"),
     (r"\b((?:people|ppl|person)(?: total| in total)?(?: got| were| was| have been)? (?:hurt|injured))\b", "injured"),
     (r"\b(by the) \w+(?: \w+)? (?:they|it|each)\b", "by"),
     (r"\b(id) (?:love|like|want|rather|need|appreciate)\b", "i"),
@@ -65,7 +68,8 @@ def in_plain_words(scan: Scan) -> tuple[Word, ...]:
     if said.startswith("exclude the "):
         words[0] = replace(words[0], key="omit")
     for index in reversed(range(len(words))):
-        if words[index].key == "no" and scan.request[words[index].end :][:1] == "-" and index + 2 < len(words):
+        hyphenated = words[index].key == "no" and scan.request[words[index].end :][:1] == "-"
+        if hyphenated and index + 2 < len(words) and not scan.lexicon.paraphrases.starting(words, index)[0]:
             zone = "buffer" in scan.lexicon.hints.of(words[index + 2].key)
             # "A no-build zone" denies nothing, and "no-shelter stops" only the shelter.
             words[index : index + 1 + zone] = [] if zone else [replace(words[index], key="non")]

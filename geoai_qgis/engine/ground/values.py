@@ -136,7 +136,8 @@ class _Place:
     @property
     def may_name_layer(self) -> bool:
         rivals = (mention for mention in self.layers if set(self.at) <= set(mention.at))
-        return any(m.sure or self.profile.name in m.layers or not self.before_layer for m in rivals)
+        spelled = {layer for m in self.layers for layer in m.layers if self.parts[0] in name_keys(layer)}
+        return any(m.sure or {*m.layers} & {*spelled, self.profile.name} or not self.before_layer for m in rivals)
 
     @property
     def is_one_kind(self) -> bool:
@@ -219,7 +220,8 @@ def _spelled(place: _Place) -> list[str]:
         and place.suits_a_value
         and not place.names_layer
     )
-    meant &= place.in_play or not place.scan.text(place.at).lower().endswith("s")  # "complaints" are not COM
+    plural = place.scan.text(place.at).lower().endswith("s")
+    meant &= place.in_play or not plural or all(len(code[0]) > 3 for code in codes)  # "complaints" are not COM
     return codes[0] if meant else []  # RES
 
 
@@ -266,7 +268,8 @@ def _whole(place: _Place, values: list[str]) -> Reading | None:
     scan, at = place.scan, place.at
     if len(at) == 1 and is_whole_area(scan, at.start) and not (place.beside_field or place.before_layer):
         return None  # "roads in the county" are all roads, although some are the county's own
-    if len(at) > 1 and scan.words[at.start].raw == "a" and not place.tied_to_field:
+    article = scan.words[at.start].raw == "a" and not scan.plays(at.start - 1, "the", "one")
+    if len(at) > 1 and article and not place.tied_to_field:
         return None  # "a road" is any road, and "an A road" one of the class
     plural = scan.text(at).islower() and scan.text(at).endswith("s")
     if plural and place.parts[-1] in RESPELLED and place.holds_names and len(values) == 1:

@@ -18,6 +18,7 @@ def turn_of_each_word(scan: Scan, cues: Sequence[Cue]) -> tuple[int, ...]:
     turn, turns = 0, []
     for index, word in enumerate(scan.words):
         verb = (index in verbs and not word.key.endswith(("ed", "ing"))) or scan.plays(index, "asks", "keeps")
+        verb |= index in verbs and word.key.endswith("ed") and scan.plays(index - 1, "comma")  # ", clipped to"
         turn += verb and scan.plays(index - 1, "and", "comma", "break")
         turns.append(turn)
     return tuple(turns)
