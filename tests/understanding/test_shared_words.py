@@ -148,3 +148,18 @@ def test_no_mix_of_titles_stops_a_request_from_being_read():
         titles = ["_".join(rng.choices(parts, k=rng.randint(1, 3))) for _ in range(3)]
         layers = [Profile(f"layer_{at}", title, "polygon", 9, ()) for at, title in enumerate(titles)]
         assert "drains" in ground("buffer the drains by 5 m", [*layers, BOROUGH[4]]).layers, titles
+
+
+def test_a_name_that_begins_with_no_is_not_what_no_name_means():
+    mills = Profile("mills", "mills", "point", 90, (text("NAME", "No Man's Mill", "Old Mill"),))
+    assert best("mills with no name", layers=[mills])[0] == "filter mills NAME blank None"
+
+
+def test_a_plural_noun_is_no_form_of_a_shorter_value():
+    posts = Profile("posts", "posts", "point", 90, (text("CARRIES", "Sign", "Lamp"),))
+    assert "signals" in " ".join(best("posts with signals", layers=[posts])[1])
+
+
+def test_a_negation_stays_where_a_cut_does_not_restate_it():
+    grounding = ground("stops not yet within 90 m of a drain, so take those and buffer them by 5 m", BOROUGH)
+    assert grounding.quantities[0].test == ">"

@@ -11,7 +11,7 @@ from geoai_qgis.engine.ground.lexicon import Lexicon
 from geoai_qgis.engine.ground.mentions import FieldMention, Filter, LayerMention, Mention, Quantity, Reading, Scan
 from geoai_qgis.engine.ground.quantities import find_units
 from geoai_qgis.engine.ground.value_index import RESPELLED
-from geoai_qgis.engine.ground.words import name_keys
+from geoai_qgis.engine.ground.words import keys, name_keys
 from geoai_qgis.engine.layers.profile import FieldProfile, Profile
 from geoai_qgis.operations.units import AREAS, LENGTHS
 from geoai_qgis.protocol.plans import Condition
@@ -80,9 +80,7 @@ def _is_rate(scan: Scan, index: int) -> bool:
     divisor = index + 1 < len(scan.words) and (
         scan.words[index + 1].kind == "number" or scan.lexicon.units.starting(scan.words, index + 1)[0] > 0
     )
-    a_distance = (
-        scan.words[index].key == "by" and scan.lexicon.units.starting(scan.words, index + 2)[0] if divisor else 0
-    )
+    a_distance = divisor and scan.words[index].key == "by" and scan.lexicon.units.starting(scan.words, index + 2)[0] > 0
     return scan.plays(index, "by", "one", "sign") and divisor and not a_distance
 
 
@@ -324,8 +322,8 @@ def find_numbered(
 
 def _nothing_in(field: FieldProfile) -> str | int | None:
     """The value that says there is none, which is not the same as a blank."""
-    words = (v for v in field.values[:12] if re.fullmatch(r"(?i)none|neither|absent|no\b.*", str(v)))
-    return 0 if field.minimum == 0 else next(words, None)
+    nothing = {("none",), ("neither",), ("absent",), ("no",), *(("no", key) for key in name_keys(field.name))}
+    return 0 if field.minimum == 0 else next((v for v in field.values[:12] if keys(str(v)) in nothing), None)
 
 
 def find_blanks(scan: Scan, profiles: Sequence[Profile], fields: Sequence[FieldMention]) -> list[Filter]:

@@ -26,7 +26,7 @@ _PATTERNS = (
     (r"\d (min)\b", "minute"),
     (r"\b(?:put|store|stick|add|write) (?:it|that|them) ((?:in|into|to) the (?:attribute )?table)\b", "in a column"),
     # "Nothing can be within 50 m of a well, so cut that out" denies it once.
-    (r"\b(not) \w+ within [^.]+ so (?:\w+ ){0,3}(?:cut|chop|knock|take|punch|erase|remove)\b", "simply"),
+    (r"\b(not) (?:be|build|dig|go) within [^.]+ so (?:\w+ ){0,3}(?:cut|chop|knock|take|punch) [^.]*out of\b", "simply"),
     (r"\b((?:people|ppl|person)(?: total| in total)?(?: got| were| was| have been)? (?:hurt|injured))\b", "injured"),
     (r"\b(by the) \w+(?: \w+)? (?:they|it|each)\b", "by"),
     (r"\b(id) (?:love|like|want|rather|need|appreciate)\b", "i"),

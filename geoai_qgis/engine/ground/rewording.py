@@ -205,11 +205,9 @@ def without_typos(scan: Scan, profiles: Sequence[Profile], spared: Sequence[Ment
             return word
         # A short noun is no form of a longer adjective: "block" of BLOCKED, "season" of `Seasonal`.
         forms = [v for v in values if shares_root(key, v) and (len(v) <= len(key) or v.endswith(("ing", "ness")))]
-        if (
-            len(forms) == 1
-            and forms[0] not in lexicon.common
-            and not any(likeness(key, name, lexicon) >= INFLECTED for name in names)
-        ):
+        forms = [form for form in forms if form not in lexicon.common]
+        singular = word.raw.lower() == key  # "signals" are no signs
+        if singular and len(forms) == 1 and not any(likeness(key, name, lexicon) >= INFLECTED for name in names):
             return replace(word, key=forms[0])
         close = closest(key, targets if len(word.raw) > 4 else names, known)
         english = lexicon.language == "en"
