@@ -1,6 +1,7 @@
 """Write the Mesa Alta suite in other words and in other languages, beside the mesa.json of the folder given.
 
-The requests are model-written and held out of tuning. The layers, steps and accepted answers are those of mesa.json.
+The requests are model-written. Those in other languages are held out of tuning.
+The layers, steps and accepted answers are those of mesa.json.
 """
 
 import json

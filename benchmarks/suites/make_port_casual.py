@@ -2,8 +2,7 @@
 
     python benchmarks/suites/make_port_casual.py FOLDER
 
-FOLDER receives the layers, `port_casual_1.json` and `port_casual_2.json`. The requests are model-written and are kept
-out of tuning: they measure how wording that was never seen is understood.
+FOLDER receives the layers, `port_casual_1.json` and `port_casual_2.json`. The requests are model-written.
 """
 
 import sys

@@ -1,6 +1,6 @@
 """Write the three Port Tatnall suites and their layers into the folder given.
 
-The requests are model-written and held out of tuning.
+The requests are model-written.
 """
 
 import sys
