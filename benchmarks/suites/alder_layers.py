@@ -6,6 +6,7 @@ import geopandas as gpd
 import numpy as np
 import pandas as pd
 import shapely
+from answers import save_files
 from shapely import affinity
 
 UTM = 26917  # NAD83 / UTM zone 17N, in which everything is drawn
@@ -177,14 +178,8 @@ def write_layers(folder: Path) -> list[Path]:
         "Transit_Stops": (off_edges(stops(rng, streets), edges), 4326),
         "Building_Permits": (off_edges(permits(rng), edges), 4326),
     }
-    folder.mkdir(parents=True, exist_ok=True)
-    paths = []
-    for name, (layer, crs) in layers.items():
-        path = folder / f"{name}.gpkg"
-        path.unlink(missing_ok=True)
-        # Short edges stay where they are in any CRS.
-        layer.set_geometry(layer.segmentize(200)).to_crs(crs).to_file(path)
-        paths.append(path)
-    table = folder / "Census_2021_Neighbourhood_Profiles.csv"
-    census(rng, areas).to_csv(table, index=False)
-    return [*paths, table]
+    # Short edges stay where they are in any CRS.
+    files = {
+        f"{name}.gpkg": layer.set_geometry(layer.segmentize(200)).to_crs(crs) for name, (layer, crs) in layers.items()
+    }
+    return save_files(folder, files | {"Census_2021_Neighbourhood_Profiles.csv": census(rng, areas)})

@@ -46,6 +46,16 @@ def meeting(layer, other):
     return layer[layer.intersects(other.union_all())]
 
 
+def clear(measured: pd.Series, limit: float) -> pd.Series:
+    """These measurements, none of which may lie within 1 % of the limit."""
+    assert not measured.between(limit * 0.99, limit * 1.01).any(), f"a feature lies within 1 % of {limit}"
+    return measured
+
+
+def sums(polygons: gpd.GeoDataFrame, points: gpd.GeoDataFrame, field: str) -> pd.Series:
+    return polygons.geometry.apply(lambda polygon: points.loc[points.intersects(polygon), field].sum())
+
+
 def counts(polygons, points):
     return polygons.geometry.apply(lambda polygon: int(points.intersects(polygon).sum()))
 

@@ -7,6 +7,7 @@ import geopandas as gpd
 import numpy as np
 import pandas as pd
 import shapely
+from answers import save_files
 from numpy.random import Generator
 from shapely.affinity import rotate, translate
 
@@ -181,11 +182,5 @@ def write_layers(folder: Path) -> list[Path]:
         "City_Facilities": facilities(streams[3]),
         "BLDG_PMTS": permits(streams[4]),
     }
-    folder.mkdir(parents=True, exist_ok=True)
-    paths = [folder / f"{name}.gpkg" for name in layers]
-    for path, layer in zip(paths, layers.values(), strict=True):
-        path.unlink(missing_ok=True)
-        layer.to_file(path, layer=path.stem)
-    table = folder / "ACS_NBHD_2022.csv"
-    census(streams[5]).to_csv(table, index=False)
-    return [*paths, table]
+    files = {f"{name}.gpkg": layer for name, layer in layers.items()}
+    return save_files(folder, files | {"ACS_NBHD_2022.csv": census(streams[5])})

@@ -13,12 +13,14 @@ from answers import (
     HECTARE,
     MILE,
     area,
+    clear,
     column,
     counts,
     distances,
     length,
     read_layers,
     rows,
+    sums,
     value,
     write_suite,
     zone,
@@ -26,12 +28,6 @@ from answers import (
 
 Case = tuple[Any, ...]
 POINTS = {"geometry": "Point"}
-
-
-def clear(measured: pd.Series, limit: float) -> pd.Series:
-    """These measurements, none of which may lie within 1 % of the limit."""
-    assert not measured.between(limit * 0.99, limit * 1.01).any(), f"a feature lies within 1 % of {limit}"
-    return measured
 
 
 def where(layer: gpd.GeoDataFrame, condition: str) -> gpd.GeoDataFrame:
@@ -58,10 +54,6 @@ def tally(polygons: gpd.GeoDataFrame, points: gpd.GeoDataFrame) -> gpd.GeoDataFr
     """The polygons with `n`, the number of points in each."""
     assert points.distance(polygons.boundary.union_all()).min() > 0.1, "a point lies on a boundary"
     return polygons.assign(n=counts(polygons, points))
-
-
-def totals(polygons: gpd.GeoDataFrame, points: gpd.GeoDataFrame, field: str) -> pd.Series:
-    return polygons.geometry.apply(lambda polygon: points.loc[points.intersects(polygon), field].sum())
 
 
 def centres(layer: gpd.GeoDataFrame) -> gpd.GeoDataFrame:
@@ -355,7 +347,7 @@ def casual(frames: dict[str, gpd.GeoDataFrame]) -> list[Case]:
         (
             "finance wants the construction value added up per ward, but only the permits from 2024",
             "filter summarize_in",
-            column(totals(wards, where(permits, "ISSUE_DATE.dt.year == 2024"), "CONST_VALUE")),
+            column(sums(wards, where(permits, "ISSUE_DATE.dt.year == 2024"), "CONST_VALUE")),
         ),
         (
             "ppl are getting splashed waiting for the bus. find stops with no shelter within 50 m of a road "

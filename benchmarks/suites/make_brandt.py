@@ -14,12 +14,14 @@ from answers import (
     MILE,
     YARD,
     area,
+    clear,
     column,
     counts,
     distances,
     length,
     read_layers,
     rows,
+    sums,
     value,
     write_suite,
     zone,
@@ -32,8 +34,7 @@ Case = tuple[Any, ...]
 
 def above(values: pd.Series, limit: float) -> pd.Series:
     """Which measured values exceed the limit; none may lie within 1 % of it."""
-    assert not values.between(limit * 0.99, limit * 1.01).any(), f"a feature lies within 1 % of {limit}"
-    return values > limit
+    return clear(values, limit) > limit
 
 
 def near(layer: Layer, other: Layer, metres: float) -> Layer:
@@ -64,10 +65,6 @@ def tally(polygons: Layer, points: Layer) -> pd.Series:
 
 def clipped(layer: Layer, shape: shapely.Geometry) -> gpd.GeoSeries:
     return layer.intersection(shape)
-
-
-def sums(polygons: Layer, points: Layer, field: str) -> pd.Series:
-    return polygons.geometry.apply(lambda polygon: points.loc[points.intersects(polygon), field].sum())
 
 
 class City:

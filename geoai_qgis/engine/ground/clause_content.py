@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from geoai_qgis.engine.ground.clauses import JOINING, Clause
-from geoai_qgis.engine.ground.mentions import Cue, Filter, Quantity, Subject
+from geoai_qgis.engine.ground.mentions import BOUNDS, Cue, Filter, Quantity, Subject
 from geoai_qgis.engine.ground.spelling import is_english
 from geoai_qgis.engine.ground.values import is_marked
 
@@ -18,7 +18,6 @@ if TYPE_CHECKING:
 
 #: Hardly ever said in passing.
 _PLAIN_ORDERS = frozenset(["count", "mean", "centroid", "buffer", "total", "nearest", "unsupported"])
-_BOUNDS = ("<", "<=", ">", ">=", "between")
 _STEPS = _PLAIN_ORDERS - {"unsupported"} | {"dissolve", "clip", "erase", "intersect", "join"}
 _OPENERS = ("filler", "and", "then", "break")
 
@@ -180,7 +179,7 @@ class Content:
             return False
         marked = self.clause.is_pointed_to or any(is_marked(scan, range(index, index + 1)) for index in found.at)
         marked &= found.sure or isinstance(condition.value, int)  # "ward 3"
-        if not self._foreign or marked or condition.test in _BOUNDS:
+        if not self._foreign or marked or condition.test in BOUNDS:
             return True
         if condition.test == "during" and not str(condition.value)[:1].isdigit():
             return len(self._foreign) < 2  # "next week"

@@ -162,11 +162,13 @@ def _readings(
     return sorted(readings, key=lambda reading: -reading.score)
 
 
-def suits_time(field: FieldProfile, quantity: Quantity, scan: Scan) -> bool:
-    """ "Before 1950" is about years."""
-    timed = "time" in scan.lexicon.before_number.starting(scan.words, quantity.at.start)[1]
-    timed &= all(1000 <= number <= 2200 for number in quantity.numbers)
-    return not (timed and isinstance(field.maximum, int | float)) or 1000 <= field.maximum <= 2200
+def is_timed(quantity: Quantity, scan: Scan) -> bool:
+    """Does it open with a word such as "before" or "since"?"""
+    return "time" in scan.lexicon.before_number.starting(scan.words, quantity.at.start)[1]
+
+
+def may_hold_years(field: FieldProfile) -> bool:
+    return not isinstance(field.maximum, int | float) or 1000 <= field.maximum <= 2200
 
 
 def in_years(field: str, quantity: Quantity) -> Condition:
@@ -210,7 +212,9 @@ def find_comparisons(
                 replace(quantity, test=after[0]) if after and after[0] != "size" and not quantity.test else quantity
             )
             readings = _readings(tested, mention, by_name, scan.lexicon)
-            if readings := [r for r in readings if suits_time(by_name[r.layer, r.condition.field], quantity, scan)]:
+            if is_timed(quantity, scan) and all(1000 <= number <= 2200 for number in quantity.numbers):
+                readings = [r for r in readings if may_hold_years(by_name[r.layer, r.condition.field])]
+            if readings:
                 at = range(at.start, at.stop + (length if tested is not quantity else 0))
                 found.append(Filter(at, scan.text(at), tuple(readings), sure=bool(tested.test)))
                 found[-1] = _with_listed(found[-1], quantities, scan)

@@ -6,7 +6,15 @@ import calendar
 import re
 from collections.abc import Iterator, Sequence
 
-from geoai_qgis.engine.ground.comparisons import comparison, fields_near, in_range, in_years, is_date, is_numeric
+from geoai_qgis.engine.ground.comparisons import (
+    comparison,
+    fields_near,
+    in_range,
+    in_years,
+    is_date,
+    is_numeric,
+    is_timed,
+)
 from geoai_qgis.engine.ground.mentions import FieldMention, Filter, Quantity, Reading, Scan
 from geoai_qgis.engine.ground.words import name_keys, without_year_range
 from geoai_qgis.engine.layers.profile import FieldProfile, Profile
@@ -101,7 +109,7 @@ def find_years(scan: Scan, profiles: Sequence[Profile], quantities: Sequence[Qua
         said = scan.words[quantity.first].raw
         if quantity.unit or not said.isdigit() or not all(1500 <= number <= 2100 for number in quantity.numbers):
             continue
-        timed = "time" in scan.lexicon.before_number.starting(scan.words, quantity.at.start)[1]
+        timed = is_timed(quantity, scan)
         timed |= scan.plays(quantity.at.stop - 1, "onwards") or len(quantity.numbers) == 2
         timed |= not quantity.test and scan.plays(quantity.at.start - 1, "in", "source", "the", "last", "during")
         readings = []

@@ -30,8 +30,7 @@ def yes_value(field: FieldProfile) -> Any:
     """The value that means yes, if the field is a flag."""
     if field.type == "boolean":
         return True
-    values = [value for value in field.values[:12] if _word(value) not in _BLANK]
-    values = [value for value in values if _word(value) not in _PARTLY]
+    values = [value for value in field.values[:12] if _word(value) not in _BLANK + _PARTLY]
     if 0 < len({_word(v) for v in values}) <= 2 and all(_word(value) in _YES + _NO for value in values):
         return next((value for value in values if _word(value) in _YES), None)
     return None
@@ -55,7 +54,8 @@ def find_flags(
     scan: Scan, profiles: Sequence[Profile], layers: Sequence[LayerMention], fields: Sequence[FieldMention]
 ) -> Iterator[tuple[range, Reading]]:
     flags = {(p.name, field.name): yes for p in profiles for field in p.fields if (yes := yes_value(field)) is not None}
-    graded = {(p.name, f.name) for p in profiles for f in p.fields if any(_word(v) in _PARTLY for v in f.values[:12])}
+    flagged = ((p.name, field) for p in profiles for field in p.fields if (p.name, field.name) in flags)
+    graded = {(layer, f.name) for layer, f in flagged if any(_word(value) in _PARTLY for value in f.values[:12])}
     denied = [
         (index, layer, name)
         for index, word in enumerate(scan.words)

@@ -11,7 +11,7 @@ from typing import Any
 
 from geoai_qgis.engine.ground.asides import blanked
 from geoai_qgis.engine.ground.cues import find_cues, find_new_names
-from geoai_qgis.engine.ground.mentions import Cue, FieldMention, Mention, Quantity, Scan, Subject
+from geoai_qgis.engine.ground.mentions import BOUNDS, Cue, FieldMention, Mention, Quantity, Scan, Subject
 from geoai_qgis.engine.ground.quantities import find_quantities, find_units
 from geoai_qgis.engine.ground.questions import question_about
 from geoai_qgis.engine.ground.remarks import remarks_in
@@ -141,7 +141,7 @@ def _limits(scan: Scan, adjective: int, subject: Subject) -> bool:
     """Not if it is about something to be made ("a new parks layer"), or a number defines it ("big parks over 5 ha")."""
     made = scan.plays(adjective, "creates") and scan.plays(adjective - 2, "creates")
     tests = {found.readings[0].condition.test for found in subject.filters}
-    numbered = bool(subject.sizes or tests & {"<", "<=", ">", ">=", "between"})
+    numbered = bool(subject.sizes or tests.intersection(BOUNDS))
     return not (made or (numbered and scan.plays(adjective, "graded")))
 
 

@@ -13,6 +13,7 @@ OPPOSITE = {
     "=": "!=", ">": "<=", ">=": "<", "in": "not in", "contains": "not contains", "blank": "not blank",
     "!=": "=", "<=": ">", "<": ">=", "not in": "in", "not contains": "contains", "not blank": "blank",
 }  # fmt: skip
+BOUNDS = ("<", "<=", ">", ">=", "between")
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterator, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from itertools import groupby
 from pathlib import Path
 
@@ -88,13 +88,14 @@ def _model() -> tuple[dict[str, list[float]], Scores]:
     return stored["features"], np.array(stored["steps"])
 
 
-def talk_in(request: str) -> list[tuple[int, int]]:
+@lru_cache(maxsize=256)  # a request is read again by the menu, the checks and each later turn
+def talk_in(request: str) -> tuple[tuple[int, int], ...]:
     """Where the stretches of small talk begin and end."""
     words, (weights, steps) = split(request), _model()
     if not words:
-        return []
+        return ()
     nothing = [0.0] * len(STATES)
     scores = np.array([np.sum([weights.get(name, nothing) for name in names], axis=0) for names in features_of(words)])
     talk = chances(scores, steps)[:, 2:].sum(axis=1)
     stretches = (list(group) for is_talk, group in groupby(range(len(words)), lambda at: talk[at] > _WORD) if is_talk)
-    return [(words[at[0]].start, words[at[-1]].end) for at in stretches if talk[at].mean() > _STRETCH]
+    return tuple((words[at[0]].start, words[at[-1]].end) for at in stretches if talk[at].mean() > _STRETCH)

@@ -316,10 +316,8 @@ def _partial(place: _Place) -> Reading | None:
         and (numbered or (place.may_name_layer and not place.is_one_kind) or place.names_layer or is_clerical(field))
     ):
         return None
-    grouped = scan.plays(at.start - 1, "grouped") and not scan.words[at.start - 2].key.endswith("ed")
-    if (grouped or (place.names_own_field and scan.plays(at.start - 1, "grouped"))) and scan.has_cue(
-        "dissolve", "count", "total"
-    ):
+    grouped = scan.plays(at.start - 1, "grouped") and scan.has_cue("dissolve", "count", "total")
+    if grouped and (place.names_own_field or not scan.words[at.start - 2].key.endswith("ed")):
         return None  # "by management" is by that field, although some firm has the word in its name
     if place.names_an_amount and not (stated or place.before_layer):
         return None  # "dwellings" are what a field counts, although descriptions speak of them too

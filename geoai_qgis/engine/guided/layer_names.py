@@ -96,8 +96,8 @@ def _suspects(reading: Reading) -> Iterator[Profile]:
     described = (s for s in grounding.subjects if s.head and s.head.at.start - 1 in doubted & set(grounding.unknown))
     names += (name for s in described for name in s.layers if name in layers and _has_an_acronym(layers[name]))
     if any(_is_a_noun(grounding, index) for index in doubted):
-        hinted = {layer for layer, _ in grounding.fields}
-        unnamed = (p for p in layers.values() if p.name not in _surely_named(grounding))
+        hinted, named = {layer for layer, _ in grounding.fields}, _surely_named(grounding)
+        unnamed = (p for p in layers.values() if p.name not in named)
         cryptic = (p.name for p in unnamed if not _says_what_it_holds(p, grounding))
         names += sorted(cryptic, key=lambda name: name not in hinted)
     return (layers[name] for name in names if name in layers)

@@ -21,7 +21,7 @@ def reworded(reading: Reading, ask: Ask, synonyms: bool = True) -> tuple[str, tu
         if text.lower() != reading.request.lower() and _gaps(english) <= _gaps(reading):
             message = tr("The request was read in English, as: {english}", english=text)
             reading, findings = english, [Finding("translated", "note", message)]
-    for reword in (with_layer_names, with_synonyms)[: 1 + synonyms]:
+    for reword in (with_layer_names, with_synonyms) if synonyms else (with_layer_names,):
         if reading.grounding.scan.lexicon.language == "en":
             reading, swaps = reword(reading, ask)
             findings += map(_finding, swaps)

@@ -13,6 +13,8 @@ from geoai_qgis.engine.ground.comparisons import (
     in_years,
     is_date,
     is_numeric,
+    is_timed,
+    may_hold_years,
 )
 from geoai_qgis.engine.ground.dates import is_bookkeeping
 from geoai_qgis.engine.ground.mentions import OPPOSITE, Quantity, Scan
@@ -102,8 +104,8 @@ def threshold(context: Context) -> Iterator[Fill]:
 
 def _suits(field: FieldProfile, quantity: Quantity, scan: Scan) -> bool:
     """ "Before 1950" is about years, and "over 15 %" about a percentage."""
-    if "time" in scan.lexicon.before_number.starting(scan.words, quantity.at.start)[1]:
-        return not isinstance(field.maximum, int | float) or 1000 <= field.maximum <= 2200
+    if is_timed(quantity, scan):
+        return may_hold_years(field)
     if scan.plays(quantity.at.stop, "percent"):
         return scan.lexicon.says_percent(field.name)
     return not quantity.unit or holds_a_length(field.name, scan.lexicon)
