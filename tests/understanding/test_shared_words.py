@@ -84,6 +84,7 @@ REQUESTS = {
         "buffer drains 90 m; erase meres it",
     ),
     "a one that is no distance": ("quick one, 0.5 km buffer on the meres", "buffer meres 0.5 km"),
+    "a one before a larger distance": ("quick one, 3 km buffer on the meres", "buffer meres 3 km"),
     "buffers for something in a place": (
         "create 90 m buffers for the stops in the Northeast sector",
         "filter wards SECTOR = Northeast; by_location stops it; buffer it 90 m",
@@ -95,6 +96,14 @@ REQUESTS = {
 def test_the_plan_that_fits_best_is_the_right_one(case):
     request, steps = REQUESTS[case]
     assert best(request, layers=BOROUGH) == (steps, [])
+
+
+@pytest.mark.parametrize(
+    ("said", "numbers"), [("one and 5", [1, 5]), ("one, two and 5", [1, 2, 5]), ("one, 2 and five", [1, 2, 5])]
+)
+def test_numbers_share_a_unit_however_they_are_written(said, numbers):
+    quantities = ground(f"buffer the meres by {said} km", BOROUGH).quantities
+    assert [(*quantity.numbers, quantity.unit) for quantity in quantities] == [(number, "km") for number in numbers]
 
 
 @pytest.mark.parametrize(

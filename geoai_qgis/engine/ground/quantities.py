@@ -112,10 +112,18 @@ def _plain(scan: Scan) -> list[Quantity]:
     for position in range(len(found) - 2, -1, -1):  # "100, 200 and 500 m" share their unit
         this, following = found[position], found[position + 1]
         listed = scan.only(this.at.stop, following.at.start, "and", "or", "to", "comma")
-        listed &= scan.words[this.first].kind == scan.words[following.first].kind  # not "quick one, 50 m ..."
+        listed &= not _is_a_pronoun(scan, this, following)
         if not this.unit and following.unit and listed and not _named(scan, this):
             found[position] = replace(this, unit=following.unit)
     return found
+
+
+def _is_a_pronoun(scan: Scan, this: Quantity, following: Quantity) -> bool:
+    """ "Quick one, 50 m around ..." lists nothing, while "by one, 2 and 5 km" does."""
+    one = this.numbers == (1,) and scan.words[this.first].kind == "word" and scan.plays(this.at.stop, "comma")
+    spelled = scan.words[following.first].kind == "word"
+    goes_on = scan.plays(following.at.stop, "and", "or", "comma") and following.numbers > this.numbers
+    return one and not (goes_on or (spelled and following.numbers > this.numbers))
 
 
 def _named(scan: Scan, quantity: Quantity) -> bool:
