@@ -330,6 +330,11 @@ def _nothing_in(field: FieldProfile) -> str | int | None:
     return 0 if field.minimum == 0 else next((v for v in field.values[:12] if keys(str(v)) in nothing), None)
 
 
+def _is_a_column(scan: Scan, index: int) -> bool:
+    last = index + 1 == len(scan.words) or scan.plays(index + 1, "break", "comma", "and")
+    return last and scan.plays(index, "field") and scan.words[index].key != "tag"
+
+
 def find_blanks(scan: Scan, profiles: Sequence[Profile], fields: Sequence[FieldMention]) -> list[Filter]:
     """ "With no name", "where the owner is blank", "whose date is not empty"."""
     by_name = {(profile.name, field.name): field for profile in profiles for field in profile.fields}
@@ -345,8 +350,8 @@ def find_blanks(scan: Scan, profiles: Sequence[Profile], fields: Sequence[FieldM
             test, after = "not blank" if scan.plays(after, "not") else test, after + 1
         if scan.plays(after, "blank") and not scan.plays(after + 1, "one"):  # not in "are missing a roof"
             at = range(mention.at.start, after + 1)
-        elif scan.plays(start - 1, "minus"):
-            continue
+        elif scan.plays(start - 1, "minus") or (scan.words[start].key == "the" and _is_a_column(scan, stop)):
+            continue  # "without the owner column" is about no value
         elif mention.fields[0] in flags and start < mention.at.start:
             continue  # "missing a roof" says no, and does not mean that nothing is recorded
         elif scan.plays(start - 1, "has") and scan.plays(start - 2, "not") and start < mention.at.start:

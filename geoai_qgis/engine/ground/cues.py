@@ -103,7 +103,8 @@ def find_new_names(scan: Scan) -> list[Mention]:
             continue
         if scan.lexicon.units.of(word.key):
             continue
-        made = any(scan.plays(before, "creates") for before in range(index))
+        renames = any(earlier.key == "rename" for earlier in words[:index])
+        made = not renames and any(scan.plays(before, "creates") for before in range(index))
         called = scan.plays(index - 1, "creates") and scan.plays(index - 1, "contains")
         if (
             (called and scan.plays(index - 2, "field", "layer"))
@@ -118,7 +119,7 @@ def find_new_names(scan: Scan) -> list[Mention]:
                 and not scan.plays(index - 2, "the", "by")
                 and scan.is_new(index)
             )
-            or (index and words[index - 1].key in ("to", "as") and any(w.key == "rename" for w in words[:index]))
+            or (renames and words[index - 1].key in ("to", "as"))
         ):
             found.append(Mention(range(index, index + 1), word.raw))
     return found

@@ -50,9 +50,20 @@ def _is_amount(scan: Scan, mention: FieldMention, layers: Sequence[LayerMention]
     return scan.plays(before, "grouped") or (counted and all(other.at.start != mention.at.stop for other in layers))
 
 
+def _edits_fields(scan: Scan) -> bool:
+    """In "drop the fields LIT and PAVED" and "rename LIT to LAMPS", no value is meant."""
+    said = " ".join(word.key for word in scan.words)
+    dropped = (
+        r"(?:drop|delete|remove)(?: the)?(?: (?!with|where|that|which|whose|in|and add)\w+| ,){0,5}? (?:field|column)"
+    )
+    return bool(re.match(rf"(?:please )?(?:rename|{dropped})\b", said))
+
+
 def find_flags(
     scan: Scan, profiles: Sequence[Profile], layers: Sequence[LayerMention], fields: Sequence[FieldMention]
 ) -> Iterator[tuple[range, Reading]]:
+    if _edits_fields(scan):
+        return
     flags = {(p.name, field.name): yes for p in profiles for field in p.fields if (yes := yes_value(field)) is not None}
     flagged = ((p.name, field) for p in profiles for field in p.fields if (p.name, field.name) in flags)
     graded = {(layer, f.name) for layer, f in flagged if any(_word(value) in _PARTLY for value in f.values[:12])}

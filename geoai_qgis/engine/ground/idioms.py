@@ -44,9 +44,20 @@ _PATTERNS = (
     (r"\b(?:not|without|never)(?: \w+)? (a single)\b(?! (?:shape|polygon|feature|layer|part))", "a"),
     (rf"\b(?:with|have|has|is|are|got)(?: \w+){{0,4}} (filled (?:in|out)){_CLAUSE_END}", "not blank"),
     (r"\b(other than) [^\W\d]", "except"),
+    (r"^make .+ (valid)(?: [.!]|$)", "repair"),
+    (r"^(change the name of|relabel) .*\b(?:field|column)\b.* to\b", "rename"),
+    (r"^(change) .*\b(?:field|column) name to\b", "rename"),
+    (r"^rename .*\b(?:field|column) (name) to\b", "itself"),
+    (r", (highlighted)(?: please| [.!]|$)", "highlight"),
+    (r"^(add) .+ (?:each one|each|they|it) (?:is|are|lie|fall|sit) (?:in|within)(?: [.!]|$)", "attach"),
+    (r"\b(union overlay|overlay union)\b", "union"),
+    (r"^(exclude) [^.,]+ from\b", "remove"),
 )
 _CHANGING = frozenset(["change", "increase", "decrease", "raise", "lower", "reduce", "bump", "widen", "shrink", "go"])
 _FROM_TO = re.compile(r"(?<!\bto )\bfrom [\d.,]+(?: [a-z]+){0,2}? (to) \d")
+_BARE_CRS = re.compile(
+    r"\b(?:reproject|transform|crs|srid|projection|coordinate system)\b.* (?:to|into) (\d{4,5})(?: [,.!]|$| and| then)"
+)
 _STEPS = frozenset(["buffer", "dissolve", "clip", "erase", "intersect", "join", "centroid"])
 
 
@@ -63,7 +74,7 @@ def in_plain_words(scan: Scan) -> tuple[Word, ...]:
     words = [replace(w, key="thousand") if _is_a_grand(scan, at) else w for at, w in enumerate(words)]
     for pattern, plain in _PATTERNS:
         words = _rewritten(words, pattern, plain)
-    words = _with_old_value_last(scan, words)
+    words = _with_old_value_last(scan, _with_epsg(words))
     said = " ".join(word.key for word in words)
     if said.startswith("exclude the "):
         words[0] = replace(words[0], key="omit")
@@ -86,6 +97,12 @@ def _rewritten(words: list[Word], pattern: str, plain: str) -> list[Word]:
         return words
     start, stop = (match.string.count(" ", 0, end) for end in match.span(1))
     return [*words[:start], *in_place_of(words[start : stop + 1], plain), *words[stop + 1 :]]
+
+
+def _with_epsg(words: list[Word]) -> list[Word]:
+    """In "reproject it to 27700", the number is a code."""
+    match = _BARE_CRS.search(" ".join(word.key for word in words))
+    return _rewritten(words, _BARE_CRS.pattern, f"EPSG:{match[1]}") if match else words
 
 
 def _with_old_value_last(scan: Scan, words: list[Word]) -> list[Word]:

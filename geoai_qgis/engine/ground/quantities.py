@@ -113,7 +113,9 @@ def _plain(scan: Scan) -> list[Quantity]:
         this, following = found[position], found[position + 1]
         listed = scan.only(this.at.stop, following.at.start, "and", "or", "to", "comma")
         listed &= not _is_a_pronoun(scan, this, following)
-        if not this.unit and following.unit and listed and not _named(scan, this):
+        # "Around the wells 100, 200 and 500 m" has three distances.
+        several = scan.words[this.first - 1].raw.lower().endswith("s") and following.at.stop == following.first + 1
+        if not this.unit and following.unit and listed and (several or not _named(scan, this)):
             found[position] = replace(this, unit=following.unit)
     return found
 

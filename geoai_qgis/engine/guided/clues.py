@@ -9,8 +9,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from geoai_qgis.engine.ground import Grounding
-from geoai_qgis.engine.ground.mentions import Cue, FieldMention, Subject
+from geoai_qgis.engine.ground.mentions import Cue, FieldMention, Scan, Subject
 from geoai_qgis.engine.ground.words import name_keys
+from geoai_qgis.engine.guided.field_cues import repeats
 from geoai_qgis.engine.guided.intents import counted, intents_of
 from geoai_qgis.engine.guided.senses import denial_of
 from geoai_qgis.engine.guided.turns import turn_of_each_word
@@ -27,7 +28,7 @@ AGAINST = 2.0  # the wording says otherwise
 #: Hints so common that leaving them unused says nothing.
 _WEIGHTLESS = frozenset([
     "back", "instead", "all", "replaced", "widen", "afresh", "join", "contain", "column", "each", "outside", "inside",
-    "far", "few", "straight", "inward", "copy", "export", "clean",
+    "far", "few", "straight", "inward", "copy", "export", "clean", "descending",
 ])  # fmt: skip
 
 
@@ -195,6 +196,15 @@ def _loose_blanks(grounding: Grounding) -> Iterator[int]:
     return (index for index in blanks if index not in scan.taken and not grounding.cue("describe"))
 
 
+def _loose_keys(grounding: Grounding) -> Iterator[int]:
+    """ "A repeated well number" is about a field, also where none is found for it."""
+    scan = grounding.scan
+    for cue in (cue for cue in grounding.cues if "duplicates" in cue.intents):
+        at = range(cue.at.stop, cue.at.stop + 2)
+        if not any(mention.at.start in at for mention in grounding.field_mentions):
+            yield from (index for index in at if scan.plays(index, "numbered"))
+
+
 def _loose_negations(grounding: Grounding) -> Iterator[int]:
     scan = grounding.scan
     outside = {cue.at.start for cue in grounding.cues if "outside" in cue.intents}
@@ -218,6 +228,11 @@ def _loose_negations(grounding: Grounding) -> Iterator[int]:
                 yield index
 
 
+def _lies_in(pronoun: int, scan: Scan) -> bool:
+    rest = [word.key for word in scan.words[pronoun + 1 :] if word.kind == "word"]
+    return len(rest) == 2 and rest[0] in ("is", "are", "lie", "fall", "sit") and rest[1] in ("in", "within")
+
+
 def _back_references(grounding: Grounding) -> Iterator[tuple[Cue, float]]:
     """Words that lean on the last answer. After a layer has been named, "them" more likely means that layer."""
     scan = grounding.scan
@@ -233,6 +248,8 @@ def _back_references(grounding: Grounding) -> Iterator[tuple[Cue, float]]:
             yield cue, ESSENTIAL  # "wells within 50 m of them"
         elif "back" in cue.intents and scan.plays(at, "pronoun") and scan.words[at - 1].key in ("doe", "do"):
             yield cue, ESSENTIAL  # "which wells does it contain?"
+        elif "back" in cue.intents and len(heads) == 1 and at > heads[0] and _lies_in(at, scan):
+            yield cue, ESSENTIAL  # "add the parish that each one is in"
         elif "back" in cue.intents and scan.plays(at, "earlier"):
             yield cue, weight
         elif "back" in cue.intents and scan.plays(at, "last") and at == len(scan.words) - 1 and len(heads) == 1:
@@ -250,7 +267,10 @@ def find_clues(grounding: Grounding, custom: Sequence[Operation], follows: bool)
     fields = tuple(
         m
         for m in grounding.field_mentions
-        if m.sure or m.at.start not in heads or (m.at.start in loose and m.fields[0][0] not in loose[m.at.start])
+        if m.sure
+        or repeats(m, scan)
+        or m.at.start not in heads
+        or (m.at.start in loose and m.fields[0][0] not in loose[m.at.start])
     )
     fields = tuple(mention for mention in fields if not _is_waived(mention, grounding))
     negations = frozenset(_loose_negations(grounding))
@@ -259,6 +279,8 @@ def find_clues(grounding: Grounding, custom: Sequence[Operation], follows: bool)
     weighed = [
         *((cue.at.start, cue.text, _cue_weight(cue, grounding)) for cue in cues),
         *((m.at.start, m.text, _field_weight(m, grounding)) for m in fields if m.at.start not in heads),
+        *((m.at.start, m.text, FIRM) for m in fields if repeats(m, scan)),
+        *((index, scan.words[index].raw, FIRM) for index in _loose_keys(grounding)),
         *((q.at.start, q.text, FIRM if q.role in ("number", "unit") else ESSENTIAL) for q in grounding.quantities),
         *((position_of(subject), subject.text, _subject_weight(subject)) for subject in grounding.subjects),
         *((index, scan.words[index].raw, ESSENTIAL) for index in literals),

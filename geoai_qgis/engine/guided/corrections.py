@@ -21,6 +21,8 @@ _CHANGE = "change {old} to {new}"
 _FLIPPED = {"within": "beyond", "beyond": "within", "disjoint": "intersects", "intersects": "disjoint",
             "inside": "disjoint", "contains": "disjoint", "largest": "smallest", "smallest": "largest"}  # fmt: skip
 _FACTORS = {"double": 2, "triple": 3, "halve": 0.5}
+_LIFTING = ("drop", "remove", "forget", "ignore", "lose", "lift", "skip", "without", "no")
+_CONDITIONS = ("filter", "condition", "restriction", "criterion", "criteria", "requirement")
 _STATISTICS = {"total": "sum", "mean": "mean", "median": "median", "max": "max", "min": "min"}
 
 
@@ -201,6 +203,27 @@ def _opposite(steps: Steps, clues: Clues) -> Iterator[Edit]:
         return
 
 
+def _undone(steps: Steps, clues: Clues) -> Iterator[Edit]:
+    for cue in clues.cued("undo") if len(steps) > 1 else ():
+        yield Edit("remove the last step", steps[:-1], frozenset([cue.at.start]), -STEP)
+
+
+def _lifted(steps: Steps, clues: Clues) -> Iterator[Edit]:
+    """ "Forget the depth filter" and "any owner, not just the council" take a condition away."""
+    scan = clues.grounding.scan
+    named = [(m.at, {name for _, name in m.fields}) for m in clues.fields]
+    named += [(f.at, {f.readings[0].condition.field}) for s in clues.grounding.subjects for f in s.filters]
+    for index, place, old in conditions_in(steps):
+        for at in (at for at, fields in named if old["field"] in fields):
+            verb = at.start - 1 - (scan.words[at.start - 1].key == "the")
+            said = [word.key for word in (*scan.words[verb : verb + 1], *scan.words[at.stop : at.stop + 1])]
+            lifts = len(said) == 2 and said[0] in _LIFTING and said[1] in _CONDITIONS
+            if lifts or (said[:1] == ["any"] and clues.grounding.replaced_from <= at.stop + 1):
+                uses = frozenset(range(verb, at.stop + lifts))
+                changed = with_condition(steps, index, place)
+                yield Edit(_CHANGE.format(old=old["field"], new="any"), changed, uses, -2 * STEP)
+
+
 def _start(steps: Steps, clues: Clues) -> Option:
     """The last plan, at the cost of reading the request as a correction at all."""
     scan, subjects = clues.grounding.scan, clues.grounding.subjects
@@ -232,7 +255,7 @@ def corrections(steps: Steps, clues: Clues, operands: Sequence[Operand], builder
     """Plans after one or two edits. They are not validated yet."""
 
     def edited(option: Option) -> Iterator[Option]:
-        kinds = (_quantities, _choices, _scaled, _entirely, _opposite)
+        kinds = (_quantities, _choices, _scaled, _entirely, _opposite, _undone, _lifted)
         others = (edit for kind in kinds for edit in kind(option.steps, clues))
         for edit in (*_subjects(option.steps, clues, operands, builder), *others):
             if edit.steps != option.steps and not (option.sentences and edit.uses <= option.used):

@@ -31,7 +31,7 @@ class Fit:
 
 def fit(phrase: Phrase, context: Context, fills: Mapping[str, Fill]) -> Fit:
     clues, layer, other = context.clues, context.layer, context.other
-    cues = clues.cued(*phrase.cues)
+    cues = [cue for cue in clues.cued(*phrase.cues) if _suits(cue, phrase, clues)]
     quantity = fills["distance"].quantity if "distance" in fills else None
     turned, against = _sense(phrase, context, quantity)
     parts: list[Operand | Fill] = [layer, *([other] if other else []), *fills.values()]
@@ -50,6 +50,12 @@ def fit(phrase: Phrase, context: Context, fills: Mapping[str, Fill]) -> Fit:
     cost += UNUSUAL * (not other and _is_group(phrase, context))
     cost += _distance(phrase, context, quantity) if quantity else 0
     return Fit(cost, uses, cued)
+
+
+def _suits(cue: Cue, phrase: Phrase, clues: Clues) -> bool:
+    """ "The total of the wells" is their number, while "the sum of" and "what length of" are not."""
+    amount = clues.grounding.scan.plays(cue.at.start, "sums") or ("size" in cue.intents and len(cue.at) > 1)
+    return not (phrase.says.startswith("count") and amount)
 
 
 def _discards_elsewhere(cue: Cue, parts: Sequence[Operand | Fill], clues: Clues) -> bool:
@@ -98,8 +104,7 @@ def _explained(phrase: Phrase, context: Context) -> list[Cue]:
     unasked = phrase.rare and phrase.cues and not context.clues.cued(*phrase.cues)
     if unasked and {"parts", "discard"} & set(phrase.explains):
         return []
-    if phrase.says.startswith("count"):  # "the total of the wells" is their number, and "the sum of" is not
-        cues = [cue for cue in cues if not context.clues.grounding.scan.plays(cue.at.start, "sums")]
+    cues = [cue for cue in cues if _suits(cue, phrase, context.clues)]
     if "size" in (*phrase.cues, *phrase.explains):
         cues = [cue for cue in cues if not {"max", "min"} & set(cue.intents)]  # "biggest" wants more than a measure
     if "statistic" in phrase.slots or "order" in phrase.slots:  # such a cue is used by the slot that it fills

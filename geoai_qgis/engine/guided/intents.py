@@ -8,6 +8,7 @@ from itertools import pairwise
 from geoai_qgis.engine.ground import Grounding
 from geoai_qgis.engine.ground.mentions import Cue
 from geoai_qgis.engine.ground.words import name_keys
+from geoai_qgis.engine.guided.field_cues import cues_of_fields
 from geoai_qgis.engine.guided.senses import in_context
 from geoai_qgis.operations.definition import Operation
 from geoai_qgis.operations.units import AREAS
@@ -20,6 +21,7 @@ def intents_of(grounding: Grounding, custom: Sequence[Operation]) -> tuple[Cue, 
         *(in_context(cue, grounding) for cue in grounding.cues),
         *_from_units(grounding),
         *_from_fields(grounding),
+        *cues_of_fields(grounding),
         *_from_making(grounding),
         *_from_belonging(grounding),
         *([Cue(_NOWHERE, "", ("count",), False)] if counted(grounding) else []),

@@ -97,10 +97,11 @@ SELECTING = (
     _phrase("select {layer} without {other}", "{layer}_without_{other}", _both("by_location", relation="disjoint"), negative=True, explains="touch contain"),
     _phrase("keep the {count} {layer} with the {order} {field}", "top_{layer}", _on("top", field="{field}", order="{order}", count="{count}"), cues="max min", explains="sort count"),
     _phrase("keep the {count} {order} {layer}", "top_{layer}", _MEASURE, _on("top", "{it}", field="{added}", order="{order}", count="{count}"), cues="size", explains="sort", cost=0.1),
-    _phrase("sort {layer} by {field}", "{layer}_sorted", _on("top", field="{field}", order="{direction}"), cues="sort", explains="max min ascending"),
+    _phrase("sort {layer} by {field}", "{layer}_sorted", _on("top", field="{field}", order="{direction}"), cues="sort", explains="max min ascending each"),
     _phrase("keep the {count} {layer} {closeness} to {other}", "{layer}_by_distance", _both("nearest"), _on("top", "{it}", field="{added}", order="{closeness}", count="{count}"), cues="nearest farthest", cost=0.2),
     _phrase("keep the {count} {closeness} of {layer}", "{layer}_by_distance", _on("top", field="{measured_distance}", order="{closeness}", count="{count}"), cues="nearest farthest"),
     _phrase("keep {layer} where {field} exceeds {operand}", "{layer}_kept", _on("calculate", field="excess", expression='"{field}" - {operand}'), _on("filter", "{it}", where=[{"field": "{added}", "test": ">", "value": 0}]), cues="exceeds"),
+    _phrase("keep {layer} where {contest}", "{layer}_kept", _on("calculate", field="excess", expression="{contest}"), _on("filter", "{it}", where=[{"field": "{added}", "test": "{contest.test}", "value": 0}]), cues="compared", explains="max min"),
     _phrase("copy {layer}", "{layer}_copy", _on("copy"), explains="copy", cost=0.8),
 )
 OVERLAYS = (
@@ -123,7 +124,7 @@ OVERLAYS = (
 MEASURING = (
     _phrase("measure each {layer} in {unit}", "{layer}_measured", _MEASURE, cues="size perimeter", explains="each column"),
     _phrase("{statistic} the {unit} of {layer}", "{layer}_size", _MEASURE, _on("summarize", "{it}", field="{added}", statistic="{statistic}"), cues="size", explains="count"),
-    _phrase("total the {other_unit} of {other} in each {layer}", "{other}_by_{layer}", _on("intersect", "{other}", other="{layer}"), _on("measure", "{it}", unit="{other_unit}"), _on("summarize_in", other="{it}", field="{added}"), cues="size", explains="each total count parts", other=_CUT, cost=0.3),
+    _phrase("total the {other_unit} of {other} in each {layer}", "{other}_by_{layer}", _on("intersect", "{other}", other="{layer}"), _on("measure", "{it}", unit="{other_unit}"), _on("summarize_in", other="{it}", field="{added}"), cues="size", explains="each total count parts touch", other=_CUT, cost=0.3),
     _phrase("compute the percentage of each {layer} in {other}", "{other}_by_{layer}", _on("dissolve", "{other}"), _on("intersect", "{it}", other="{layer}"), _on("measure", "{it}", unit="m2"), _on("summarize_in", other="{it}", field="{added}", into="covered_m2"), _on("measure", "{it}", unit="m2"), _on("calculate", "{it}", field="{new:percent}", expression='100 * "covered_m2" / "{added}"'), cues="percent", explains="each size parts touch column inside total", layer=_AREA, other=_AREA),
     _phrase("compute {field} per {area_unit}", "{layer}_density", _on("measure", unit="{area_unit}"), _on("calculate", "{it}", field="{new:density}", expression='"{field}" / "{added}"'), cues="density", explains="size per each column"),
     _phrase("compute {field} per {length_unit} of {layer}", "{layer}_rate", _on("measure", unit="{length_unit}"), _on("calculate", "{it}", field="{new:rate}", expression='"{field}" / "{added}"'), cues="along", explains="size per each column", layer=("line",)),
@@ -134,6 +135,7 @@ MEASURING = (
     _phrase("compute {formula}", "{layer}_calculated", _on("calculate", field="{formula.name}", expression="{formula}"), explains="each column"),
     _phrase("add the distance from {layer} to the nearest {other}", "{layer}_to_{other}", _both("nearest", unit="{length_unit}"), cues="nearest", explains="each column join"),
     _phrase("count {other} in each {layer}", "{other}_by_{layer}", _both("count_in"), cues="count total", explains="each column contain touch"),
+    _phrase("count {layer} in each {distance} cell", "{layer}_by_cell", _on("grid", size="{distance}", shape="{cell}"), _on("count_in", "{it}", other="{layer}"), cues="binned", explains="grid hexagon count each inside column", layer=("point",)),
     _phrase("count {other} within {distance} of each {layer}", "{other}_by_{layer}", _on("buffer", **_NEAR), _on("count_in", "{it}", other="{other}"), cues="count", explains="each column buffer", cost=0.3),
     _phrase("{statistic} {other_field} of {other} in each {layer}", "{other}_by_{layer}", _both("summarize_in", field="{other_field}", statistic="{statistic}"), cues="total count mean median max min", explains="each column"),
     _phrase("share out {other_field} of {other} over {layer}", "{other}_by_{layer}", _both("area_weighted_sum", field="{other_field}"), cues="weighted", explains="each total count size parts"),

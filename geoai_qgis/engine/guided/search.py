@@ -73,7 +73,11 @@ class Search:
         unused = [o for o in self.operands if not o.uses & option.used and (o.uses or o.name not in read)]
         shown = bool(option.phrases) and self.builder.catalogue[option.steps[-1].op].acts_on_map
         for phrase in SHOWING if shown else self.phrases:
-            if (option.uncued or "fields" in phrase.slots) and phrase.cues and not self.clues.cued(*phrase.cues):
+            if (
+                (option.uncued or "fields" in phrase.slots or "binned" in phrase.cues)
+                and phrase.cues
+                and not self.clues.cued(*phrase.cues)
+            ):
                 continue
             for layer, other in _pairs(option, phrase, unused):
                 context = Context(self.clues, self.builder.profiles, option.used, layer, other)

@@ -18,7 +18,7 @@ def in_context(cue: Cue, grounding: Grounding) -> Cue:
     rules = (
         _ground, _count, _parts, _drop, _rest, _field_name, _strip, _first, _each, _shade, _buffer, _tag, _single,
         _lengths, _worst, _join, _collapse, _merge, _combined, _nearest, _overlay, _follow_up, _faults,
-        _statistic, _inside_a_subject,
+        _statistic, _inside_a_subject, _cells, _order,
     )  # fmt: skip
     return next(filter(None, (rule(cue, grounding) for rule in rules)), cue)
 
@@ -90,7 +90,8 @@ def _field_name(cue: Cue, grounding: Grounding) -> Cue | None:
     scan = grounding.scan
     a_field = any(m.at == cue.at and m.sure and m.fields[0][0] in grounding.layers for m in grounding.field_mentions)
     grouped = scan.plays(cue.at.start - 1, "by") and not cue.firm and not scan.plays(cue.at.start, "size")
-    return replace(cue, intents=()) if a_field and grouped else None
+    spelled = not cue.firm and cue.text.isupper()  # "PIN"
+    return replace(cue, intents=()) if a_field and (grouped or spelled) else None
 
 
 def _strip(cue: Cue, grounding: Grounding) -> Cue | None:
@@ -295,3 +296,22 @@ def _inside_a_subject(cue: Cue, grounding: Grounding) -> Cue | None:
     """ "Crashes that hit a deer" relates no two layers."""
     inside = any(subject.at.start < cue.at.start < subject.at.stop for subject in grounding.subjects)
     return replace(cue, intents=(), firm=False) if inside and cue.intents == ("touch",) else None
+
+
+def _cells(cue: Cue, grounding: Grounding) -> Cue | None:
+    """With a count, a grid is what to count in, unless its cells are what is counted."""
+    count = grounding.cue("count")
+    counts_cells = count and all(not count.at.start < s.at.start < cue.at.start for s in grounding.subjects)
+    binned = "grid" in cue.intents and count and not (counts_cells and count.at.start < cue.at.start)
+    return replace(cue, intents=(*cue.intents, "binned")) if binned else None
+
+
+def _order(cue: Cue, grounding: Grounding) -> Cue | None:
+    """In "sort by depth, largest first", nothing is measured."""
+    sort = grounding.cue("sort")
+    by_field = sort and any(
+        sort.at.stop <= m.at.start < cue.at.start and grounding.scan.plays(m.at.start - 1, "by")
+        for m in grounding.field_mentions
+    )
+    ranks = "size" in cue.intents and {"max", "min"} & set(cue.intents)
+    return replace(cue, intents=cue.intents[:1]) if ranks and by_field else None

@@ -8,6 +8,7 @@ from geoai_qgis.engine.guided.slots.conditions import filters, opposites, size, 
 from geoai_qgis.engine.guided.slots.fields import (
     all_fields,
     category,
+    contest,
     coordinate,
     formula,
     key,
@@ -19,7 +20,7 @@ from geoai_qgis.engine.guided.slots.fields import (
 )
 from geoai_qgis.engine.guided.slots.fill import Context, Fill
 from geoai_qgis.engine.guided.slots.quantities import band, distance, distances, numbers, size_unit, unit
-from geoai_qgis.engine.guided.slots.words import around, cued, either, literal, statistic
+from geoai_qgis.engine.guided.slots.words import around, cued, direction, either, literal, statistic
 from geoai_qgis.operations.units import AREAS, LENGTHS
 
 __all__ = ["FILLERS", "Context", "Fill"]
@@ -49,7 +50,7 @@ FILLERS: dict[str, Callable[[Context], Iterable[Fill]]] = {
     "statistic": statistic,
     "order": lambda c: cued(c, {"max": ("largest", "largest"), "min": ("smallest", "smallest")}),
     "closeness": lambda c: cued(c, {"nearest": ("closest", "smallest"), "farthest": ("farthest", "largest")}),
-    "direction": lambda c: either(c, "ascending", "smallest", "largest"),
+    "direction": direction,
     "cell": lambda c: either(c, "hexagon", "hexagon", "square"),
     "around": around,
     "count": lambda c: numbers(c, 1),
@@ -57,6 +58,7 @@ FILLERS: dict[str, Callable[[Context], Iterable[Fill]]] = {
     "number": lambda c: numbers(c, None),
     "operand": operand_of_formula,
     "whole": whole,
+    "contest": contest,
     "formula": formula,
     "key": key,
     "crs": lambda c: literal(c, "crs"),

@@ -10,6 +10,7 @@ from geoai_qgis.engine.ground.likeness import likeness
 from geoai_qgis.engine.ground.mentions import Scan
 from geoai_qgis.engine.ground.words import name_keys
 from geoai_qgis.engine.guided.clues import UNUSUAL, is_id, position_of
+from geoai_qgis.engine.guided.field_cues import contests, repeats
 from geoai_qgis.engine.guided.formulas import conversions, formulas, quoted
 from geoai_qgis.engine.guided.operands import Operand, key_between
 from geoai_qgis.engine.guided.slots.fill import GUESS, Context, Fill, numbers_its_features
@@ -26,11 +27,13 @@ def mentioned(context: Context, operand: Operand, fits: Callable[[str], bool]) -
             and is_id(name)
             and not mention.sure
             and not context.clues.grounding.scan.plays(mention.at.start - 1, "by")
+            and not repeats(mention, context.clues.grounding.scan)
         ):
             continue
         if name and name not in seen and mention.at.start < context.clues.grounding.replaced_from:
             same = [m for m in context.clues.fields if m is mention or m.fields[0][1] == name]
             is_subject = any(position_of(subject) == mention.at.start for subject in context.clues.grounding.subjects)
+            is_subject &= not repeats(mention, context.clues.grounding.scan)
             if mention.at.start not in operand.uses:
                 seen.add(name)
                 yield Fill(
@@ -159,9 +162,22 @@ def operand_of_formula(context: Context) -> Iterator[Fill]:
             counting.isdisjoint(fill.uses)
             and fill.value
             and not counts
-            and not (scan.plays(at - 1, "comma", "break", "than"))
+            and not (scan.plays(at - 1, "comma", "break", "than") or scan.plays(at + 1, "percent"))
         ):
             yield Fill(fill.text, str(fill.value), fill.uses)
+
+
+def contest(context: Context) -> Iterator[Fill]:
+    """It is said with the larger field first."""
+    for found in contests(context.clues.grounding):
+        amounts = [fill for fill in numeric(context, context.layer) if fill.uses]
+        pair = [next((f for f in amounts if m.at.start in f.uses), None) for m in (found.first, found.second)]
+        larger, smaller = pair if found.test.startswith(">") else pair[::-1]
+        if larger and smaller and larger is not smaller:
+            test = found.test.replace("<", ">")
+            text = f"{larger.text} {'exceeds' if test == '>' else 'is at least'} {smaller.text}"
+            excess = f"{quoted(larger.value)} - {quoted(smaller.value)}"
+            yield Fill(text, excess, larger.uses | smaller.uses, parts={"test": test})
 
 
 def whole(context: Context) -> Iterator[Fill]:

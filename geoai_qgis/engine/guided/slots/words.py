@@ -51,6 +51,12 @@ def either(context: Context, intent: str, if_cued: str, otherwise: str) -> list[
     return [Fill("", if_cued if context.clues.cued(intent) else otherwise)]
 
 
+def direction(context: Context) -> list[Fill]:
+    """Of "smallest first" and "from the largest to the smallest", the first word decides."""
+    first = next(iter(context.clues.cued("ascending", "min", "max")), None)
+    return [Fill("", "smallest" if first and "max" not in first.intents else "largest")]
+
+
 def around(context: Context) -> list[Fill]:
     """ "The hull of the lakes" is one shape. "Hulls", and "a hull for each lake", are one apiece."""
     scan = context.clues.grounding.scan

@@ -1,0 +1,78 @@
+"""Everyday words for the less common operations, and for taking something back."""
+
+import pytest
+
+from geoai_qgis.engine.guided import Reading
+from geoai_qgis.engine.plans import load_catalogue
+from tests.support.guided import best
+from tests.understanding.test_shared_words import BOROUGH
+
+EXCESS = "calculate drains excess; filter it excess {} 0"
+REQUESTS = {
+    "drains where the diameter is above the width": EXCESS.format(">"),
+    "drains with less depth than diameter": EXCESS.format(">"),
+    "drains where DIAM <= DR_WIDTH": EXCESS.format(">="),
+    "count the mishaps in 300 m hexagons": "grid mishaps; count_in it mishaps",
+    "how many 300 m hexagons cover the mishaps": "grid mishaps; summarize it count",
+    "what length of drain passes through each ward?": (
+        "intersect drains wards; measure it; summarize_in wards it length_m"
+    ),
+    "the ground common to the wards and the meres": "intersect meres wards",
+    "run a union overlay on the wards and the meres": "union meres wards",
+    "exclude trams from the stops": "filter stops MODE != Tram",
+    "list the columns of the drains": "describe drains",
+    "are some stops entered twice?": "find_duplicates stops",
+    "delete the columns ADA_ACCESS and LIT from the stops": "drop_fields stops",
+    "the drains, without the liner column": "drop_fields drains",
+    "make the meres valid": "repair meres",
+    "meres with bad geometry": "by_validity meres",
+    "break the meres into separate pieces": "explode meres",
+    "make the tram stops stand out": "filter stops MODE = Tram; highlight it",
+    "centre the map on the meres": "zoom meres",
+}
+ARGUMENTS = [
+    ("drains where the diameter is below the width", 0, "expression", '"DR_WIDTH" - "DIAM"'),
+    ("drains with more depth than diameter", 0, "expression", '"DEPTH_IN" - "DIAM"'),
+    ("drains that share a street", -1, "fields", ["STREET"]),
+    ("meres with the same name", -1, "fields", ["NAME"]),
+    ("transform the meres to 27700", -1, "crs", "EPSG:27700"),
+    ("change the LINER column name to LINING", -1, "to", "LINING"),
+    ("sort the drains by diameter, smallest first", -1, "order", "smallest"),
+    ("sort the drains by diameter from the largest to the smallest", -1, "order", "largest"),
+    ("drains in order of diameter, low to high", -1, "order", "smallest"),
+    ("buffer the stops 100, 200 and 500 m", -1, "distances", ["100 m", "200 m", "500 m"]),
+]
+FOLLOW_UPS = [
+    ("buffer the tram stops by 50 m", "forget the mode filter", "buffer stops 50 m"),
+    ("buffer the tram stops by 50 m", "any mode, not just trams", "buffer stops 50 m"),
+    ("buffer the stops by 50 m and dissolve them", "undo the last step", "buffer stops 50 m"),
+    ("the tram stops", "add the ward that each one is in", "filter stops MODE = Tram; spatial_join it wards"),
+]
+
+
+@pytest.mark.parametrize("request_", REQUESTS)
+def test_the_plan_that_fits_best_is_the_right_one(request_):
+    assert best(request_, layers=BOROUGH) == (REQUESTS[request_], [])
+
+
+@pytest.mark.parametrize(("request_", "step", "name", "value"), ARGUMENTS)
+def test_the_wording_sets_the_argument(request_, step, name, value):
+    reading = Reading(request_, BOROUGH, [], load_catalogue())
+    assert (reading.menu.options[0].steps[step].args[name], reading.troubles) == (value, [])
+
+
+@pytest.mark.parametrize(("first", "then", "steps"), FOLLOW_UPS)
+def test_a_follow_up_takes_something_back_or_adds_a_place(first, then, steps):
+    assert best(first, then, layers=BOROUGH) == (steps, [])
+
+
+@pytest.mark.parametrize(
+    "request_",
+    [
+        "drains where the diameter is not above the width",
+        "raise the diameter of the drains by 10 percent",
+        "meres with a repeated number",
+    ],
+)
+def test_what_cannot_be_planned_is_doubted(request_):
+    assert best(request_, layers=BOROUGH)[1]
