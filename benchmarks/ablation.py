@@ -1,4 +1,4 @@
-"""What grounding, the schema, the examples and the checks each add to the score of the model in GEOAI_MODEL."""
+"""What grounding, the schema, the examples, the adapter and the checks add to the score of GEOAI_MODEL."""
 
 from __future__ import annotations
 
@@ -18,12 +18,16 @@ from geoai_qgis.engine.form import Prompt
 from geoai_qgis.engine.guided import form
 from geoai_qgis.engine.loop import author
 from geoai_qgis.engine.models import open_model
+from geoai_qgis.engine.models.local import model as local
 from geoai_qgis.protocol.answers import Exchange
 from geoai_qgis.protocol.host import Host
+from geoai_qgis.protocol.local_models import Embedded, candidates
 from geoai_qgis.protocol.settings import ModelProfile
 from geoai_qgis.protocol.settings_file import load_settings
 
-VARIANTS = ("shipped", "first-choice", "no-examples", "no-schema", "no-grounding", "no-rewording", "no-model")
+#: These run on the weights as published, which are imported a second time.
+UNTRAINED = ("no-grounding", "no-schema", "no-examples", "examples", "examples-retry")
+VARIANTS = (*UNTRAINED, "adapter", "no-rewording", "shipped", "no-model")
 
 #: With the whole catalogue, two cores read the prompt for minutes, and a small model may repeat steps without end.
 PATIENCE_SECONDS, LONGEST_REPLY = 3600, 400
@@ -46,18 +50,29 @@ class Intercepted:
             return Exchange("", "", "", json.dumps({"plan": prompt.schema["properties"]["plan"]["enum"][0]}))
         prompt = replace(prompt, schema=None) if self._variant == "no-schema" else prompt
         prompt = replace(prompt, max_tokens=prompt.max_tokens or LONGEST_REPLY)
-        if repr(prompt) not in _replies:
-            _replies[repr(prompt)] = self._model.complete(prompt, host)
-        return _replies[repr(prompt)]
+        key = repr((self._model.trained, prompt))
+        if key not in _replies:
+            _replies[key] = self._model.complete(prompt, host)
+        return _replies[key]
+
+
+def as_published(name: str) -> tuple[Embedded, ...]:
+    return tuple(replace(m, adapter="", tag=m.tag.rpartition("-")[0]) if m.adapter else m for m in candidates(name))
 
 
 @contextmanager
 def changed(variant: str) -> Iterator[None]:
     with ExitStack() as stack:
         stack.enter_context(patch.object(author, "open_model", lambda profile, key: Intercepted(profile, key, variant)))
-        if variant in ("no-rewording", "no-model"):
+        if variant in UNTRAINED:
+            stack.enter_context(patch.object(local, "candidates", as_published))
+        if variant != "shipped":
             stack.enter_context(patch.object(author, "reworded", lambda reading, *_: (reading.request, ())))
-        if variant not in ("shipped", "no-rewording"):  # the first reply stands, whatever the checks make of it
+        if variant not in (
+            "shipped",
+            "no-rewording",
+            "examples-retry",
+        ):  # the first reply stands, whatever the checks say
             stack.enter_context(patch.object(author, "RETRIES", 0))
             stack.enter_context(patch.multiple(form, TRUST=float("inf"), WIDEST_TRUST=float("inf")))
         if variant == "no-examples":

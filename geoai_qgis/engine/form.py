@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Protocol
 
 from geoai_qgis.protocol.answers import Finding, Relation
@@ -30,6 +30,10 @@ class Prompt:
     schema: dict[str, Any] | None = None
     max_tokens: int | None = None
     partial: bool = False  # a reply that is empty or cut off at `max_tokens` is no fault
+
+    def without_examples(self) -> Prompt:
+        *before, request = self.messages
+        return replace(self, messages=(*(message for message in before if message["role"] == "system"), request))
 
 
 #: Puts a prompt to the model, and gives the reply.

@@ -23,6 +23,7 @@ class Embedded:
     download_mb: int
     context_tokens: int
     repository: tuple[str, ...] = ()  # owner and name of a ChatML model on Hugging Face; else Ollama pulls the tag
+    adapter: str = ""  # added to the repository's weights; the tag ends with the start of its SHA-256
 
 
 @dataclass(frozen=True)

@@ -6,17 +6,23 @@ import threading
 
 import pytest
 
+from geoai_qgis.engine.conversation import Conversation
 from geoai_qgis.engine.form import Prompt
+from geoai_qgis.engine.layers import from_frames
 from geoai_qgis.engine.models import ModelFault, open_model, warm_up
 from geoai_qgis.engine.models.listing import list_models
 from geoai_qgis.engine.models.local import store, weights
 from geoai_qgis.engine.models.status import find_model
 from geoai_qgis.protocol.errors import GeoAIError, Stopped
 from geoai_qgis.protocol.host import Host
-from geoai_qgis.protocol.settings import ModelProfile
+from geoai_qgis.protocol.layers import Project
+from geoai_qgis.protocol.local_models import candidates
+from geoai_qgis.protocol.settings import ModelProfile, Settings
+from tests.support import village
 from tests.support.ollama_server import OllamaServer
+from tests.support.weights import TENSORS, safetensors, tensors_in, write_adapter
 
-QWEN, SMOL = "qwen3:4b-instruct-2507-q4_K_M", "geoai-smollm2:1.7b-q8_0"
+QWEN, SMOL = (model.tag for model in candidates("local"))
 SCHEMA = {
     "type": "object",
     "properties": {"z": {"$ref": "#/$defs/z"}, "a": {"anyOf": [{"const": 1}, {"enum": ["y", "x"]}]}},
@@ -35,6 +41,7 @@ def ollama(monkeypatch, tmp_path):
         monkeypatch.setattr(constants, "ENDPOINT", server.address)
         monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path))
         monkeypatch.setattr(weights, "IMPORT_ROOM", 0)
+        monkeypatch.setattr(weights, "ADAPTERS", write_adapter(tmp_path / "smollm2.json").parent)
         yield server
 
 
@@ -58,15 +65,16 @@ def test_the_preferred_model_is_pulled_with_progress_once(ollama, host):
 
 def test_a_failed_pull_is_said_and_the_smaller_model_is_imported(ollama, host, geoai_home):
     ollama.files = {name: f"content of {name}".encode() for name in weights.FILES}
-    ollama.files["model.safetensors"] = b"weight" * 1_000_000
+    ollama.files["model.safetensors"] = safetensors()
     model = open_model(ModelProfile())
     model.prepare(host)
     assert "Qwen3 4B Instruct could not be had (pull model manifest: no such host)." in [r.text for r in host.reports]
     assert host.reports[-1].text.startswith("Qwen3 4B Instruct is not available.")
     assert any("Downloading SmolLM2" in report.text and report.fraction for report in host.reports)
     [recipe] = ollama.sent("create")
-    digest = "sha256:" + hashlib.sha256(b"weight" * 1_000_000).hexdigest()
-    assert recipe["files"]["model.safetensors"] == digest and digest in ollama.blobs
+    digest = recipe["files"]["model.safetensors"]
+    assert digest == "sha256:" + hashlib.sha256(ollama.blobs[digest]).hexdigest()
+    assert [name for name, rows in tensors_in(ollama.blobs[digest]).items() if rows != TENSORS[name]] == ["changed"]
     assert not (geoai_home / "models" / "downloads").exists()
     assert model.name == open_model(ModelProfile()).name == "local:smollm2"
 
@@ -126,6 +134,16 @@ def test_a_second_download_waits_for_the_first_and_can_be_stopped(ollama, host):
         threading.Timer(0.3, host.stop.set).start()
         open_model(ModelProfile()).prepare(host)
     assert ollama.requests == []
+
+
+@pytest.mark.parametrize(("tag", "examples"), [(SMOL, False), (QWEN, True)])
+def test_only_a_model_without_an_adapter_is_shown_examples(ollama, tmp_path, tag, examples):
+    ollama.tags = [tag]
+    layers = from_frames([("schools", village.schools(), "")])
+    project = Project(workspace=str(tmp_path / "workspace"), results=str(tmp_path / "results"))
+    Conversation(layers, Settings(), project=project).ask("Buffer the schools by 50 m")
+    system, *shown, request = ollama.sent("chat")[0]["messages"]
+    assert (system["role"], request["content"], bool(shown)) == ("system", "Buffer the schools by 50 m", examples)
 
 
 def test_the_users_own_models_are_listed(ollama):

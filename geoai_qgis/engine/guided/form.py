@@ -8,6 +8,7 @@ from collections.abc import Sequence
 
 from geoai_qgis.engine.context.templates import render
 from geoai_qgis.engine.form import Attempt, Draft, Prompt, Rejected, Unclear
+from geoai_qgis.engine.guided.clues import AGAINST
 from geoai_qgis.engine.guided.doubts import doubts, is_tentative
 from geoai_qgis.engine.guided.examples import nearest_examples
 from geoai_qgis.engine.guided.option import Option
@@ -24,6 +25,8 @@ EXAMPLES = 6
 #: How much worse than the best fit the model's choice may be before it is sent back. Each word that grounding cannot
 #: place widens it: the less that code understands of a request, the more is left to the model.
 TRUST, TRUST_PER_UNKNOWN_WORD, WIDEST_TRUST = 0.15, 0.3, 0.75
+#: A model that was trained for this chooses better than the fit does. It may do all but go against the wording.
+TRAINED_TRUST = AGAINST - 0.05
 
 
 class GuidedForm:
@@ -31,20 +34,26 @@ class GuidedForm:
     fields. So it is the same at every privacy level."""
 
     def __init__(
-        self, request: str, profiles: Sequence[Profile], history: Sequence[Answer], catalogue: Catalogue
+        self,
+        request: str,
+        profiles: Sequence[Profile],
+        history: Sequence[Answer],
+        catalogue: Catalogue,
+        trained: bool = False,
     ) -> None:
         reading = Reading(_with_question(request, history), profiles, history, catalogue)
         self._before = reading.answered[-1] if reading.answered else None
         self._request, self._profiles = reading.request, reading.profiles
         self._grounding, self._menu = reading.grounding, reading.menu
-        self._trust = min(TRUST + TRUST_PER_UNKNOWN_WORD * len(self._grounding.unknown), WIDEST_TRUST)
+        self._close = min(TRUST + TRUST_PER_UNKNOWN_WORD * len(self._grounding.unknown), WIDEST_TRUST)
+        self._trust = max(self._close, TRAINED_TRUST * trained)
         self._chosen: list[Option] = []
 
     def prompt(self, attempts: Sequence[Attempt]) -> Prompt | None:
         if reason := refusal(self._menu, self._profiles):
             raise Unclear(reason)
         # A model this small cannot act on advice. What did not do is taken off the menu instead.
-        options = [o for o in self._menu.options if o not in self._chosen and (not attempts or o.cost <= self._trust)]
+        options = [o for o in self._menu.options if o not in self._chosen and (not attempts or o.cost <= self._close)]
         if not options:
             return None
         before = self._before.request if self._before else ""

@@ -105,6 +105,8 @@ class Author:
 
     def _send(self, prompt: Prompt, review: bool, doing: str = "") -> str:
         host, model = self._scene.host, self.model
+        if self._guided and model.trained:
+            prompt = prompt.without_examples()
         if review and self._scene.settings.review_prompt:
             host.review_prompt(Outgoing(model.name, model.destination, model.leaves_machine, prompt_text(prompt)))
         host.check_stop()
@@ -127,7 +129,7 @@ class Author:
         scene, brief, mode = self._scene, self._brief, self._mode()
         if self._guided:
             # It reads the values, but sends only the user's words and the names of layers and fields.
-            return GuidedForm(brief.request, brief.profiles, brief.history, scene.catalogue)
+            return GuidedForm(brief.request, brief.profiles, brief.history, scene.catalogue, self.model.trained)
         terms = Terms(
             mode,
             scene.catalogue,

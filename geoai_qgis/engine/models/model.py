@@ -55,6 +55,11 @@ class Model:
         return self._profile.model
 
     @property
+    def trained(self) -> bool:
+        """Has it learnt the guided prompts, so that it needs none of their worked examples?"""
+        return False
+
+    @property
     def context_tokens(self) -> int:
         if provider_of(self._profile) == "ollama":
             return self._profile.context_tokens or OLLAMA_WINDOW

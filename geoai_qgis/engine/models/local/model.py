@@ -39,6 +39,10 @@ class LocalModel(Model):
         return f"local:{self._model.name}"
 
     @property
+    def trained(self) -> bool:
+        return bool(self._model.adapter)
+
+    @property
     def context_tokens(self) -> int:
         return self._profile.context_tokens or self._model.context_tokens
 

@@ -11,15 +11,17 @@ from pathlib import Path
 from typing import Any
 
 from geoai_qgis.engine.models.faults import ModelFault, without_secrets
+from geoai_qgis.engine.models.local.adapter import ADAPTERS, PIECE, adapted
 from geoai_qgis.engine.models.local.api import Ollama
 from geoai_qgis.engine.models.local.store import models_folder, prune_weights, tokenizer_path
 from geoai_qgis.protocol.host import Host, Progress
 from geoai_qgis.protocol.local_models import Embedded, size_text
 from geoai_qgis.protocol.text import tr
 
+WEIGHTS = "model.safetensors"
 FILES = (
     "config.json", "generation_config.json", "special_tokens_map.json", "tokenizer_config.json", "tokenizer.json",
-    "model.safetensors",
+    WEIGHTS,
 )  # fmt: skip
 CHATML = "{{ range .Messages }}<|im_start|>{{ .Role }}\n{{ .Content }}<|im_end|>\n{{ end }}<|im_start|>assistant\n"
 SMALL_FILE = 5e6  # bytes; its progress would only make the bar jump
@@ -64,7 +66,8 @@ def _import(model: Embedded, ollama: Ollama, host: Host) -> None:
     downloads = models_folder() / "downloads"
     paths = {name: _download(model, name, downloads, host) for name in FILES}
     preparing = tr("Preparing {title}", title=model.title)
-    digests = {name: _upload(path, ollama, _Meter(preparing, host)) for name, path in paths.items()}
+    adapters = {WEIGHTS: ADAPTERS / model.adapter} if model.adapter else {}
+    digests = {name: _upload(path, adapters.get(name), ollama, _Meter(preparing, host)) for name, path in paths.items()}
     recipe = {"files": digests, "quantize": "q8_0", "template": CHATML, "parameters": {"stop": ["<|im_end|>"]}}
     host.progress(Progress("setup", tr("Converting {title}, which takes a minute or two…", title=model.title)))
     meter = _Meter(tr("Compressing {title}", title=model.title), host)
@@ -102,15 +105,21 @@ def _download(model: Embedded, name: str, folder: Path, host: Host) -> Path:
         raise ModelFault(without_secrets(str(reason) or repr(reason), "").splitlines()[0]) from None
 
 
-def _upload(path: Path, ollama: Ollama, meter: _Meter) -> str:
+def _pieces(path: Path) -> Iterator[bytes]:
+    with path.open("rb") as file:
+        while piece := file.read(PIECE):
+            yield piece
+
+
+def _upload(path: Path, adapter: Path | None, ollama: Ollama, meter: _Meter) -> str:
     size = path.stat().st_size
 
-    def pieces(before: int) -> Iterator[bytes]:
+    def pieces(done: int) -> Iterator[bytes]:
         """The file is read twice, and each reading is half of the progress."""
-        with path.open("rb") as file:
-            while piece := file.read(1 << 22):
-                meter.show((before + file.tell()) / 2, size)
-                yield piece
+        for piece in adapted(path, adapter) if adapter else _pieces(path):
+            done += len(piece)
+            meter.show(done / 2, size)
+            yield piece
 
     checksum = hashlib.sha256()
     for piece in pieces(0):
