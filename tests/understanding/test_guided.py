@@ -91,6 +91,18 @@ def test_a_choice_against_the_wording_is_refused_and_not_offered_again():
     assert offered(form, [Attempt(reply(wrong), "")]) == ["select wells within 50 m of lakes"]
 
 
+def test_a_trained_model_may_overrule_the_best_fit_but_not_the_wording():
+    untrained, trained = (
+        GuidedForm("roads within 50 m of lakes", VALLEY, [], load_catalogue(), t) for t in (False, True)
+    )
+    parts = reply("keep the parts of roads within 50 m of lakes")
+    with pytest.raises(Rejected):
+        untrained.read(parts)
+    assert [step.op for step in trained.read(parts).answer.steps] == ["buffer", "clip"]
+    with pytest.raises(Rejected):
+        trained.read(reply("select roads more than 50 m from lakes"))
+
+
 @pytest.mark.parametrize(
     ("follow_up", "sentence", "relation", "last"),
     [
