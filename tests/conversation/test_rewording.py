@@ -118,6 +118,41 @@ def test_a_translation_that_changes_a_number_is_not_used(small):
     assert (answer.status, answer.read_as) == ("unclear", "")
 
 
+@pytest.mark.parametrize(
+    ("typed", "sent"),
+    [
+        ("Scholen op minder dan 1.640 voet van de wegen", "1640 feet"),
+        ("Le scuole a meno di 0,31 miglia dalle strade", "0.31 miles"),
+        ("Les écoles à moins de 1 640 pieds des chemins", "1640 feet"),
+        ("Die Schulen, die weniger als 0,500 km von den Straßen liegen", "0.5 km"),
+        ("As escolas a menos de 547 jardas das estradas", "547 yards"),
+    ],
+)
+def test_numbers_and_units_are_put_into_english_before_the_model_sees_them(small, model_server, typed, sent):
+    answer = small(ENGLISH.replace("500 m", sent)).ask(typed)
+    assert sent in model_server.requests[0].json["messages"][-1]["content"]
+    assert (answer.status, titles(answer)) == ("ok", ["Alder", "Birch", "Cedar"])
+
+
+@pytest.mark.parametrize(
+    ("typed", "status"),
+    [
+        ("Scholen op minder dan 500 voet van de wegen", "needs_review"),
+        ("Szkoły bliżej niż 500 stóp od dróg", "needs_review"),
+        ("Szkoły bliżej niż 500 metrów od dróg", "ok"),
+        (f"{FRENCH}, mais seulement celles qui ont une cantine", "needs_review"),
+    ],
+)
+def test_a_translation_with_another_unit_or_a_part_missing_is_a_doubt(small, typed, status):
+    assert small(ENGLISH).ask(typed).status == status
+
+
+def test_a_name_in_camel_case_is_kept_out_of_a_translation(small, model_server):
+    frames = {"EDU_StateSchools": village.schools(), "roads": village.roads()}
+    small("", frames=frames).ask("Erzeuge einen großzügigen Puffer von 50 m um EDU_StateSchools")
+    assert model_server.requests[0].json["messages"][-1]["content"].endswith("um X1")
+
+
 def test_any_unknown_word_of_a_translation_is_a_doubt(small):
     answer = small(f"{ENGLISH}, verdoyantes").ask(f"{FRENCH}, verdoyantes")
     assert "“verdoyantes”" in said(answer, "doubt")
