@@ -3,8 +3,10 @@
 import pytest
 
 from geoai_qgis.engine.guided import Reading
+from geoai_qgis.engine.layers.profile import Profile
 from geoai_qgis.engine.plans import load_catalogue
 from tests.support.guided import best
+from tests.support.valley import text
 from tests.understanding.test_shared_words import BOROUGH
 
 EXCESS = "calculate drains excess; filter it excess {} 0"
@@ -13,6 +15,7 @@ REQUESTS = {
     "drains with less depth than diameter": EXCESS.format(">"),
     "drains where DIAM <= DR_WIDTH": EXCESS.format(">="),
     "count the mishaps in 300 m hexagons": "grid mishaps; count_in it mishaps",
+    "count the meres in 300 m hexagons": "grid meres; count_in it meres",
     "how many 300 m hexagons cover the mishaps": "grid mishaps; summarize it count",
     "what length of drain passes through each ward?": (
         "intersect drains wards; measure it; summarize_in wards it length_m"
@@ -46,6 +49,8 @@ FOLLOW_UPS = [
     ("buffer the tram stops by 50 m", "forget the mode filter", "buffer stops 50 m"),
     ("buffer the tram stops by 50 m", "any mode, not just trams", "buffer stops 50 m"),
     ("buffer the stops by 50 m and dissolve them", "undo the last step", "buffer stops 50 m"),
+    ("tram stops within 50 m of regional meres", "remove the last step", "filter stops MODE = Tram"),
+    ("count the tram stops in each ward", "undo the last step", "filter stops MODE = Tram"),
     ("the tram stops", "add the ward that each one is in", "filter stops MODE = Tram; spatial_join it wards"),
 ]
 
@@ -76,3 +81,15 @@ def test_a_follow_up_takes_something_back_or_adds_a_place(first, then, steps):
 )
 def test_what_cannot_be_planned_is_doubted(request_):
     assert best(request_, layers=BOROUGH)[1]
+
+
+def test_a_comparison_of_two_fields_by_at_least_ranks_nothing():
+    menu = Reading("drains where the diameter is at least the width", BOROUGH, [], load_catalogue()).menu
+    assert [step.op for step in menu.options[0].steps] == ["calculate", "filter"]
+    assert not [o for o in menu.options if o.cost < 2 and "top" in (step.op for step in o.steps)]
+
+
+@pytest.mark.parametrize("request_", ["lanes whose name contains Mill", "lanes with Mill in the name"])
+def test_the_name_is_the_field_that_is_called_after_its_layer(request_):
+    lanes = Profile("lanes", "lanes", "line", 30, (text("lane", "Mill Row", "Mill End", "Kiln Row"),))
+    assert best(request_, layers=[lanes]) == ("filter lanes lane contains Mill", [])

@@ -69,7 +69,7 @@ def _thread(answered: Sequence[Answer]) -> Sequence[Answer]:
 
 def _overridden(demand: Demand, now: Grounding, relation: Relation) -> bool:
     if (
-        now.cue("reverse", "discard", "drop")
+        now.cue("reverse", "discard", "drop", "undo")
         or any(subject.negated for subject in now.subjects)
         or (demand.kind == "sense" and turns_around(now))
     ):

@@ -232,6 +232,18 @@ def _kinds(scan: Scan, profile: Profile) -> Iterator[tuple[range, str]]:
             yield range(index, index + 1), namesakes[0]
 
 
+def _names(scan: Scan, profile: Profile) -> Iterator[tuple[range, str]]:
+    """ "Whose name contains" is about the field `lane` in a layer of lanes that has no field for names."""
+    named = any(part == "nm" or part.endswith("name") for field in profile.fields for part in name_keys(field.name))
+    namesakes = [
+        f.name for f in profile.fields if f.type == "text" and name_keys(f.name) == name_keys(profile.title)[-1:]
+    ]
+    for index, word in enumerate(scan.words if namesakes and not named else ()):
+        held = scan.plays(index - 2, "in") and index + 1 == len(scan.words)  # "with Mill in the name"
+        if word.key == "name" and (held or scan.plays(index + 1, "contains", "starts")):
+            yield range(index, index + 1), namesakes[0]
+
+
 def find_fields(scan: Scan, profiles: Sequence[Profile]) -> list[FieldMention]:
     """Candidates, which may overlap each other and other mentions."""
     scored: dict[range, dict[tuple[str, str], float]] = {}
@@ -244,7 +256,7 @@ def find_fields(scan: Scan, profiles: Sequence[Profile]) -> list[FieldMention]:
         return part in initials or any(likeness(word, part, scan.lexicon) for word in said)
 
     for profile in profiles:
-        for at, name in _kinds(scan, profile):
+        for at, name in (*_kinds(scan, profile), *_names(scan, profile)):
             scored.setdefault(at, {})[profile.name, name] = SYNONYM
         for field in profile.fields:
             for name in (

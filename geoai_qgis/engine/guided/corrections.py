@@ -9,7 +9,15 @@ from geoai_qgis.engine.ground.comparisons import comparison, plain
 from geoai_qgis.engine.ground.mentions import OPPOSITE, Mention, Quantity
 from geoai_qgis.engine.ground.words import are_kin
 from geoai_qgis.engine.guided.clues import AGAINST, FAINT, STEP, UNCUED, UNUSUAL, Clues, bare_comparisons, position_of
-from geoai_qgis.engine.guided.edits import Steps, conditions_in, redirected, renamed, with_args, with_condition
+from geoai_qgis.engine.guided.edits import (
+    Steps,
+    conditions_in,
+    leading_to,
+    redirected,
+    renamed,
+    with_args,
+    with_condition,
+)
 from geoai_qgis.engine.guided.operands import Operand, Operands
 from geoai_qgis.engine.guided.option import Option
 from geoai_qgis.engine.guided.slots.quantities import written
@@ -205,7 +213,9 @@ def _opposite(steps: Steps, clues: Clues) -> Iterator[Edit]:
 
 def _undone(steps: Steps, clues: Clues) -> Iterator[Edit]:
     for cue in clues.cued("undo") if len(steps) > 1 else ():
-        yield Edit("remove the last step", steps[:-1], frozenset([cue.at.start]), -STEP)
+        made = [step.name for step in steps[:-1]]
+        before = steps[-1].args["layer"] if steps[-1].args["layer"] in made else made[-1]
+        yield Edit("remove the last step", leading_to(steps, before), frozenset([cue.at.start]), -STEP)
 
 
 def _lifted(steps: Steps, clues: Clues) -> Iterator[Edit]:

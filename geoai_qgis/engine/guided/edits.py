@@ -29,6 +29,16 @@ def with_condition(steps: Steps, index: int, place: int, *conditions: dict[str, 
     return redirected((*steps[:index], *steps[index + 1 :]), steps[index].name, steps[index].args["layer"])
 
 
+def leading_to(steps: Steps, name: str) -> Steps:
+    """The steps that this result is made by."""
+    needed, kept = {name}, []
+    for step in reversed(steps):
+        if step.name in needed:
+            needed |= {step.args[key] for key in ("layer", "other") if key in step.args}
+            kept.append(step)
+    return tuple(reversed(kept))
+
+
 def redirected(steps: Steps, old: str, new: str) -> Steps:
     def args(step: Step) -> dict[str, Any]:
         return {key: new if key in ("layer", "other") and value == old else value for key, value in step.args.items()}

@@ -8,7 +8,7 @@ from itertools import pairwise
 from geoai_qgis.engine.ground import Grounding
 from geoai_qgis.engine.ground.mentions import Cue
 from geoai_qgis.engine.ground.words import name_keys
-from geoai_qgis.engine.guided.field_cues import cues_of_fields
+from geoai_qgis.engine.guided.field_cues import contests, cues_of_fields
 from geoai_qgis.engine.guided.senses import in_context
 from geoai_qgis.operations.definition import Operation
 from geoai_qgis.operations.units import AREAS
@@ -17,8 +17,9 @@ _NOWHERE = range(-1, 0)
 
 
 def intents_of(grounding: Grounding, custom: Sequence[Operation]) -> tuple[Cue, ...]:
+    comparing = {index for contest in contests(grounding) for index in contest.at}  # "at least" ranks nothing
     return (
-        *(in_context(cue, grounding) for cue in grounding.cues),
+        *(in_context(cue, grounding) for cue in grounding.cues if cue.at.start not in comparing),
         *_from_units(grounding),
         *_from_fields(grounding),
         *cues_of_fields(grounding),

@@ -101,7 +101,7 @@ SELECTING = (
     _phrase("keep the {count} {layer} {closeness} to {other}", "{layer}_by_distance", _both("nearest"), _on("top", "{it}", field="{added}", order="{closeness}", count="{count}"), cues="nearest farthest", cost=0.2),
     _phrase("keep the {count} {closeness} of {layer}", "{layer}_by_distance", _on("top", field="{measured_distance}", order="{closeness}", count="{count}"), cues="nearest farthest"),
     _phrase("keep {layer} where {field} exceeds {operand}", "{layer}_kept", _on("calculate", field="excess", expression='"{field}" - {operand}'), _on("filter", "{it}", where=[{"field": "{added}", "test": ">", "value": 0}]), cues="exceeds"),
-    _phrase("keep {layer} where {contest}", "{layer}_kept", _on("calculate", field="excess", expression="{contest}"), _on("filter", "{it}", where=[{"field": "{added}", "test": "{contest.test}", "value": 0}]), cues="compared", explains="max min"),
+    _phrase("keep {layer} where {contest}", "{layer}_kept", _on("calculate", field="excess", expression="{contest}"), _on("filter", "{it}", where=[{"field": "{added}", "test": "{contest.test}", "value": 0}]), cues="compared"),
     _phrase("copy {layer}", "{layer}_copy", _on("copy"), explains="copy", cost=0.8),
 )
 OVERLAYS = (
@@ -135,7 +135,7 @@ MEASURING = (
     _phrase("compute {formula}", "{layer}_calculated", _on("calculate", field="{formula.name}", expression="{formula}"), explains="each column"),
     _phrase("add the distance from {layer} to the nearest {other}", "{layer}_to_{other}", _both("nearest", unit="{length_unit}"), cues="nearest", explains="each column join"),
     _phrase("count {other} in each {layer}", "{other}_by_{layer}", _both("count_in"), cues="count total", explains="each column contain touch"),
-    _phrase("count {layer} in each {distance} cell", "{layer}_by_cell", _on("grid", size="{distance}", shape="{cell}"), _on("count_in", "{it}", other="{layer}"), cues="binned", explains="grid hexagon count each inside column", layer=("point",)),
+    _phrase("count {layer} in each {distance} cell", "{layer}_by_cell", _on("grid", size="{distance}", shape="{cell}"), _on("count_in", "{it}", other="{layer}"), cues="binned", explains="grid hexagon count each inside column"),
     _phrase("count {other} within {distance} of each {layer}", "{other}_by_{layer}", _on("buffer", **_NEAR), _on("count_in", "{it}", other="{other}"), cues="count", explains="each column buffer", cost=0.3),
     _phrase("{statistic} {other_field} of {other} in each {layer}", "{other}_by_{layer}", _both("summarize_in", field="{other_field}", statistic="{statistic}"), cues="total count mean median max min", explains="each column"),
     _phrase("share out {other_field} of {other} over {layer}", "{other}_by_{layer}", _both("area_weighted_sum", field="{other_field}"), cues="weighted", explains="each total count size parts"),

@@ -51,6 +51,8 @@ def cost_after(option: Option, phrase: Phrase, steps: Sequence[Step], clues: Clu
         return AGAINST  # a percentage of a percentage
     if last == "count_in" and phrase.says == "count {layer} by {by}":
         return UNCUED  # it would count the polygons, and not what is in them
+    if last == "grid" and phrase.ops[-1:] == ("summarize",) and clues.cued("binned"):
+        return AGAINST  # it would count the cells, and not what is in them
     if last == "dissolve" and phrase.ops in (("union",), ("merge",)):
         return STEP  # layers are put together first
     if last == "filter" and option.result and option.result.added and "{number} {operand}" in phrase.says:
