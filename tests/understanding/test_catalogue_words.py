@@ -2,9 +2,14 @@
 
 import pytest
 
+from geoai_qgis.engine.ground.crs_names import named_crs
 from geoai_qgis.engine.guided import Reading
+from geoai_qgis.engine.guided.doubts import doubts
+from geoai_qgis.engine.guided.form import TRAINED_TRUST
 from geoai_qgis.engine.layers.profile import Profile
-from geoai_qgis.engine.plans import load_catalogue
+from geoai_qgis.engine.plans import compile_plan, load_catalogue, validate
+from geoai_qgis.protocol.answers import Answer
+from geoai_qgis.protocol.plans import Plan
 from tests.support.guided import best
 from tests.support.valley import text
 from tests.understanding.test_shared_words import BOROUGH
@@ -31,6 +36,8 @@ REQUESTS = {
     "meres with bad geometry": "by_validity meres",
     "break the meres into separate pieces": "explode meres",
     "make the tram stops stand out": "filter stops MODE = Tram; highlight it",
+    "put the mere names on the map": "label meres NAME",
+    "share the ballots out over the meres by area": "join wards votes; area_weighted_sum meres it BALLOTS",
     "centre the map on the meres": "zoom meres",
 }
 ARGUMENTS = [
@@ -39,6 +46,11 @@ ARGUMENTS = [
     ("drains that share a street", -1, "fields", ["STREET"]),
     ("meres with the same name", -1, "fields", ["NAME"]),
     ("transform the meres to 27700", -1, "crs", "EPSG:27700"),
+    ("project the meres to Web Mercator", -1, "crs", "EPSG:3857"),
+    ("reproject the meres to WGS84, then buffer them by 5 m", 0, "crs", "EPSG:4326"),
+    ("convert the meres to ETRS89 / UTM zone 32N", -1, "crs", "EPSG:25832"),
+    ("transform the meres into UTM 56 south", -1, "crs", "EPSG:32756"),
+    ("shade the drains by diameter in 7 classes", -1, "classes", 7),
     ("change the LINER column name to LINING", -1, "to", "LINING"),
     ("sort the drains by diameter, smallest first", -1, "order", "smallest"),
     ("sort the drains by diameter from the largest to the smallest", -1, "order", "largest"),
@@ -93,3 +105,40 @@ def test_a_comparison_of_two_fields_by_at_least_ranks_nothing():
 def test_the_name_is_the_field_that_is_called_after_its_layer(request_):
     lanes = Profile("lanes", "lanes", "line", 30, (text("lane", "Mill Row", "Mill End", "Kiln Row"),))
     assert best(request_, layers=[lanes]) == ("filter lanes lane contains Mill", [])
+
+
+def allowed(*requests):
+    """The plans that a trained model may choose for the last request."""
+    history, catalogue = [], load_catalogue()
+    for request in requests[:-1]:
+        plan = validate(Plan(Reading(request, BOROUGH, history, catalogue).menu.options[0].steps), BOROUGH, catalogue)
+        history.append(Answer(request, "ok", program=compile_plan(plan, BOROUGH, catalogue)))
+    options = Reading(requests[-1], BOROUGH, history, catalogue).menu.options
+    return [option for option in options if option.cost <= TRAINED_TRUST]
+
+
+def test_a_correction_brings_no_second_edit_that_nothing_asks_for():
+    options = allowed("buffer the tram stops by 50 m", "undo the last step")
+    assert [option.sentence for option in options] == ["remove the last step"]
+
+
+def test_the_nearest_is_found_for_the_layer_that_follows_each():
+    options = allowed("which stop is closest to each mere and how far in km")
+    assert {option.steps[-1].args["layer"] for option in options if option.steps[-1].op == "nearest"} == {"meres"}
+
+
+def test_no_plan_measures_in_another_unit_than_the_one_asked_for():
+    steps = [step for option in allowed("area of meres in each ward in hectares") for step in option.steps]
+    assert {step.args["unit"] for step in steps if step.op == "measure"} == {"ha"}
+
+
+def test_a_zone_that_the_datum_lacks_is_not_taken_for_a_similar_one():
+    assert named_crs("convert the meres to NAD27 UTM zone 45S") is None
+
+
+def test_a_format_without_a_file_name_is_noted_with_a_way_to_export():
+    menu = Reading("save the tram stops as a shapefile", BOROUGH, [], load_catalogue()).menu
+    (note,) = doubts(menu.options[0], menu)
+    assert (note.code, note.severity) == ("no_file", "note")
+    steps, found = best("save the tram stops as a shapefile", note.message.partition("“")[2][:-1], layers=BOROUGH)
+    assert (steps, found) == ("filter stops MODE = Tram; export it", [])

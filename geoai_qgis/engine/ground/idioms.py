@@ -9,6 +9,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
+from geoai_qgis.engine.ground.crs_names import named_crs
 from geoai_qgis.engine.ground.mentions import Scan
 from geoai_qgis.engine.ground.words import Word, split
 
@@ -16,6 +17,7 @@ _SHARES = {"half": 50, "third": 33.333, "quarter": 25, "fifth": 20, "tenth": 10}
 _REMOVE = "remove|erase|delete|drop|lose|(?:rub|wipe|take|knock) out|wipe|get rid of"
 _BORDER = "(?:line|border|boundary)"
 _ENTERED = "(?:filled in|filled out|entered)"
+_SHADING, _CLASSES = r"\b(?:colou?r|shade|choropleth|graduated)\b.*", "(?:class|break|bin|band|range)"
 _CLAUSE_END = "(?: [,.?!]|$| (?:and|yet|that|within|then)\\b)"
 #: Matched against the words' keys. The first group is read as the plainer words.
 _PATTERNS = (
@@ -50,6 +52,10 @@ _PATTERNS = (
     (r"^rename .*\b(?:field|column) (name) to\b", "itself"),
     (r", (highlighted)(?: please| [.!]|$)", "highlight"),
     (r"^(add) .+ (?:each one|each|they|it) (?:is|are|lie|fall|sit) (?:in|within)(?: [.!]|$)", "attach"),
+    (rf"{_SHADING} (in|into|with) \d+ {_CLASSES}\b", ","),  # the number is no value of the field before it
+    (rf"{_SHADING} \d+ ({_CLASSES})(?: [,.!]|$| and| then)", "simply"),
+    (r"^(put|show|display|write) the (?:\w+ ){0,2}name (?:of (?:\w+ ){1,4})?on the map\b", "label"),
+    (r"^(share|spread|split) .+ (?:out|over|across|among) .+ by area\b", "apportion"),
     (r"\b(union overlay|overlay union)\b", "union"),
     (r"^(exclude) [^.,]+ from\b", "remove"),
 )
@@ -74,7 +80,7 @@ def in_plain_words(scan: Scan) -> tuple[Word, ...]:
     words = [replace(w, key="thousand") if _is_a_grand(scan, at) else w for at, w in enumerate(words)]
     for pattern, plain in _PATTERNS:
         words = _rewritten(words, pattern, plain)
-    words = _with_old_value_last(scan, _with_epsg(words))
+    words = _with_old_value_last(scan, _with_epsg(scan, words))
     said = " ".join(word.key for word in words)
     if said.startswith("exclude the "):
         words[0] = replace(words[0], key="omit")
@@ -99,8 +105,10 @@ def _rewritten(words: list[Word], pattern: str, plain: str) -> list[Word]:
     return [*words[:start], *in_place_of(words[start : stop + 1], plain), *words[stop + 1 :]]
 
 
-def _with_epsg(words: list[Word]) -> list[Word]:
-    """In "reproject it to 27700", the number is a code."""
+def _with_epsg(scan: Scan, words: list[Word]) -> list[Word]:
+    """In "reproject it to 27700", the number is a code, and in "to Web Mercator" the name stands for one."""
+    if (named := named_crs(scan.request)) and (at := [i for i, word in enumerate(words) if word.start in named[0]]):
+        return [*words[: at[0]], *in_place_of(words[at[0] : at[-1] + 1], f"EPSG:{named[1]}"), *words[at[-1] + 1 :]]
     match = _BARE_CRS.search(" ".join(word.key for word in words))
     return _rewritten(words, _BARE_CRS.pattern, f"EPSG:{match[1]}") if match else words
 

@@ -278,5 +278,7 @@ def corrections(steps: Steps, clues: Clues, operands: Sequence[Operand], builder
                     cost=option.cost + STEP + edit.cost,
                 )
 
-    once = list(edited(_start(steps, clues)))
-    return once + [twice for option in once for twice in edited(option)]
+    start = _start(steps, clues)
+    once = list(edited(start))
+    # An edit that no word asks for is offered only by itself.
+    return once + [twice for option in once if option.used != start.used for twice in edited(option)]

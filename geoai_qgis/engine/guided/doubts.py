@@ -25,6 +25,8 @@ _BY = re.compile(r"(?<!ed)(?<!\bclose)(?<!\brun)(?<!\bhit) by (?!the |an? |area|
 _ADDING = ("add", "calculate", "compute", "calc")
 _GROUPING = frozenset(["count_in", "summarize_in", "area_weighted_sum", "nearest", "calculate", "group"])
 _KINDS_OF_ROAD = frozenset(["freeway", "motorway", "expressway", "highway", "hwy", "arterial", "artery", "boulevard"])
+_FORMATS = {"shapefile": ".shp", "shp": ".shp", "geojson": ".geojson", "kml": ".kml", "csv": ".csv", "excel": ".xlsx",
+            "xlsx": ".xlsx", "spreadsheet": ".xlsx"}  # fmt: skip
 _SELECTING = frozenset(["copy", "filter", "near", "by_location"])
 #: On model-written suites, a plan that fitted this loosely and had a rival this close, or left a word unexplained,
 #: was wrong about half the time. So was one with a step that no word asks for.
@@ -32,7 +34,7 @@ _LOOSE_FIT, _CLOSE = 0.7, 0.25
 
 
 def doubts(option: Option, menu: Menu) -> tuple[Finding, ...]:
-    found = [*_left_out(option, menu.clues), *_guesses(option, menu)]
+    found = [*_left_out(option, menu.clues), *_guesses(option, menu), *_no_file(option, menu.clues)]
     rivals = [o for o in _rivals(option, menu, _TIE) if not _differs_only_in_joining(o, option)]
     open_choice = bool(option.uncued)
     # Hardly anyone asks for a bare copy: the point of the request may lie in what was set aside.
@@ -95,6 +97,14 @@ def unmatched(word: str) -> Finding:
 def _unused(words: str) -> Finding:
     message = tr("The request says “{words}”, but the answer does not use it.", words=words)
     return Finding("unused_words", "doubt", message)
+
+
+def _no_file(option: Option, clues: Clues) -> Iterator[Finding]:
+    """ "Save it as a shapefile" names no file, and gives a layer like any other request."""
+    endings = [_FORMATS[word.key] for word in clues.grounding.scan.words if word.key in _FORMATS]
+    if endings and clues.cued("export") and all(step.op != "export" for step in option.steps):
+        request = f"Export it to {option.steps[-1].name}{endings[-1]}"  # English, which a small model reads best
+        yield Finding("no_file", "note", tr("No file was written. To get one, name it: “{request}”", request=request))
 
 
 def _no_new_field(option: Option, clues: Clues) -> Iterator[str]:

@@ -27,7 +27,8 @@ class Contest:
 def contests(grounding: Grounding) -> Iterator[Contest]:
     """ "Costs above the income", and "more guests than beds"."""
     scan, table = grounding.scan, grounding.scan.lexicon.before_number
-    for first, second in pairwise(grounding.field_mentions):
+    layers = {subject.head.at for subject in grounding.subjects if subject.head and subject.head.sure}
+    for first, second in pairwise(m for m in grounding.field_mentions if m.at not in layers):
         stop = second.at.start - scan.plays(second.at.start - 1, "the")
         if stop == first.at.stop + 1 and scan.plays(first.at.stop, "than") and first.at.start:
             at = range(first.at.start - 1, first.at.start)

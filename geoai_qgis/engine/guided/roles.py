@@ -153,8 +153,8 @@ def _nearest(clues: Clues, layer: Operand, other: Operand, adds: bool) -> float:
     sought = {cue.at.stop for cue in clues.cued("nearest") if "far" not in cue.intents}
     each = {cue.at.stop for cue in clues.cued("each")} & {_start(layer), _start(other)}
     if adds and len(each) == 1:
-        swapped = _start(layer) not in each
-    elif sought & {_start(layer), _start(other)}:
+        return AGAINST * (_start(layer) not in each)
+    if sought & {_start(layer), _start(other)}:
         swapped = _start(other if adds else layer) not in sought
     else:
         swapped = _out_of_order(layer.subject, other.subject, clues)

@@ -51,6 +51,8 @@ def cost_after(option: Option, phrase: Phrase, steps: Sequence[Step], clues: Clu
         return AGAINST  # a percentage of a percentage
     if last == "count_in" and phrase.says == "count {layer} by {by}":
         return UNCUED  # it would count the polygons, and not what is in them
+    if last in ("color_graduated", "color_categories", "label") and phrase.ops == (last,):
+        return 2 * AGAINST  # the second would replace the first
     if last == "grid" and phrase.ops[-1:] == ("summarize",) and clues.cued("binned"):
         return AGAINST  # it would count the cells, and not what is in them
     if last == "dissolve" and phrase.ops in (("union",), ("merge",)):

@@ -62,8 +62,9 @@ def distances(context: Context) -> Iterator[Fill]:
 def unit(context: Context, units: Iterable[str], default: str) -> Iterator[Fill]:
     asked = [quantity for quantity in context.quantities("unit") if quantity.unit in units]
     yield from (Fill(quantity.text, quantity.unit, used_by(quantity)) for quantity in asked)
-    spent = any(q.role == "unit" and q.unit in units for q in context.clues.grounding.quantities)
-    yield from [] if asked else [Fill(_UNIT_WORDS[default], default, cost=UNUSUAL * spent)]
+    if not asked:  # a unit that an earlier step took holds for this one too
+        spent = [q for q in context.clues.grounding.quantities if q.role == "unit" and q.unit in units]
+        yield Fill(spent[-1].text, spent[-1].unit, cost=UNUSUAL) if spent else Fill(_UNIT_WORDS[default], default)
 
 
 def size_unit(context: Context, operand: Operand | None) -> Iterator[Fill]:
