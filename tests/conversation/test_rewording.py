@@ -177,6 +177,11 @@ def test_the_model_s_word_for_a_layer_is_a_doubt_unless_its_names_agree(small, n
     assert (answer.status, titles(answer)) == (status, ["Alder", "Birch", "Cedar"])
 
 
+def test_the_model_s_word_for_a_layer_is_no_doubt_if_its_name_opens_alike(small):
+    answer = small("creches, nurseries", frames=cryptic("CR_K12")).ask("Which nurseries are within 500 m of the roads?")
+    assert (answer.status, titles(answer)) == ("ok", ["Alder", "Birch", "Cedar"])
+
+
 def test_a_layer_is_not_taken_for_what_the_model_does_not_call_it(small):
     answer = small("schools, academies", "", frames=cryptic("K12")).ask("Buffer the roads within 50 m of the alpacas")
     assert (answer.status, answer.read_as) == ("unclear", "")

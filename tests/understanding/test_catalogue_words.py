@@ -6,10 +6,11 @@ from geoai_qgis.engine.ground.crs_names import named_crs
 from geoai_qgis.engine.guided import Reading
 from geoai_qgis.engine.guided.doubts import doubts
 from geoai_qgis.engine.guided.form import TRAINED_TRUST
+from geoai_qgis.engine.guided.option import Option
 from geoai_qgis.engine.layers.profile import Profile
 from geoai_qgis.engine.plans import compile_plan, load_catalogue, validate
 from geoai_qgis.protocol.answers import Answer
-from geoai_qgis.protocol.plans import Plan
+from geoai_qgis.protocol.plans import Plan, Step
 from tests.support.guided import best
 from tests.support.valley import text
 from tests.understanding.test_shared_words import BOROUGH
@@ -38,6 +39,10 @@ REQUESTS = {
     "make the tram stops stand out": "filter stops MODE = Tram; highlight it",
     "put the mere names on the map": "label meres NAME",
     "share the ballots out over the meres by area": "join wards votes; area_weighted_sum meres it BALLOTS",
+    "stops with a mere 90 m away at most": "near stops meres 90 m",
+    "stops with a mere 90 m away or closer": "near stops meres 90 m",
+    "drains that fall short of 12 in diameter": "filter drains DIAM < 12",
+    "the stops in a mere, leaving the tram ones aside": "by_location stops meres; filter it MODE != Tram",
     "centre the map on the meres": "zoom meres",
 }
 ARGUMENTS = [
@@ -142,3 +147,14 @@ def test_a_format_without_a_file_name_is_noted_with_a_way_to_export():
     assert (note.code, note.severity) == ("no_file", "note")
     steps, found = best("save the tram stops as a shapefile", note.message.partition("“")[2][:-1], layers=BOROUGH)
     assert (steps, found) == ("filter stops MODE = Tram; export it", [])
+
+
+def test_a_large_number_is_no_number_of_classes():
+    steps = [step for option in allowed("shade the drains by diameter, 45000") for step in option.steps]
+    assert 45000 not in [step.args.get("classes") for step in steps]
+
+
+def test_a_division_that_is_left_out_is_a_doubt():
+    menu = Reading("divide the diameter of the drains by the depth", BOROUGH, [], load_catalogue()).menu
+    copy = Option(steps=(Step("copy", {"layer": "drains"}, "copied"),), used=frozenset(range(9)))
+    assert [finding.message for finding in doubts(copy, menu) if "“divide”" in finding.message]

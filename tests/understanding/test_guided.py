@@ -91,6 +91,21 @@ def test_a_choice_against_the_wording_is_refused_and_not_offered_again():
     assert offered(form, [Attempt(reply(wrong), "")]) == ["select wells within 50 m of lakes"]
 
 
+def test_a_trained_model_may_not_leave_out_a_step_that_is_asked_for():
+    form = GuidedForm("highlight the dry wells and zoom to them", VALLEY, [], load_catalogue(), trained=True)
+    assert "zoom to dry wells" in offered(form)
+    with pytest.raises(Rejected):
+        form.read(reply("zoom to dry wells"))
+
+
+@pytest.mark.parametrize(("trained", "doubted"), [(True, []), (False, ["guessed_operation"])])
+def test_a_loose_fit_is_no_doubt_if_a_trained_model_chooses_it_too(trained, doubted):
+    request = "For parish 2, total the length of the roads inside its boundary, in miles."
+    form = GuidedForm(request, VALLEY, [], load_catalogue(), trained)
+    findings = form.read(reply("clip roads to parish 2, then total the miles of them")).findings
+    assert [finding.code for finding in findings if finding.severity == "doubt"] == doubted
+
+
 def test_a_trained_model_may_overrule_the_best_fit_but_not_the_wording():
     untrained, trained = (
         GuidedForm("roads within 50 m of lakes", VALLEY, [], load_catalogue(), t) for t in (False, True)

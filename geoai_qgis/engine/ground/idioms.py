@@ -18,6 +18,7 @@ _REMOVE = "remove|erase|delete|drop|lose|(?:rub|wipe|take|knock) out|wipe|get ri
 _BORDER = "(?:line|border|boundary)"
 _ENTERED = "(?:filled in|filled out|entered)"
 _SHADING, _CLASSES = r"\b(?:colou?r|shade|choropleth|graduated)\b.*", "(?:class|break|bin|band|range)"
+_SETTING = "leaving|setting(?=.* aside)|putting(?=.* aside)"
 _CLAUSE_END = "(?: [,.?!]|$| (?:and|yet|that|within|then)\\b)"
 #: Matched against the words' keys. The first group is read as the plainer words.
 _PATTERNS = (
@@ -46,6 +47,8 @@ _PATTERNS = (
     (r"\b(?:not|without|never)(?: \w+)? (a single)\b(?! (?:shape|polygon|feature|layer|part))", "a"),
     (rf"\b(?:with|have|has|is|are|got)(?: \w+){{0,4}} (filled (?:in|out)){_CLAUSE_END}", "not blank"),
     (r"\b(other than) [^\W\d]", "except"),
+    (rf"\b({_SETTING}) (?:\w+ ){{1,4}}(?:aside|out){_CLAUSE_END}", "except"),
+    (rf"\bexcept (?:\w+ ){{1,4}}(aside|out){_CLAUSE_END}", "simply"),
     (r"^make .+ (valid)(?: [.!]|$)", "repair"),
     (r"^(change the name of|relabel) .*\b(?:field|column)\b.* to\b", "rename"),
     (r"^(change) .*\b(?:field|column) name to\b", "rename"),

@@ -33,7 +33,8 @@ _SELECTING = frozenset(["copy", "filter", "near", "by_location"])
 _LOOSE_FIT, _CLOSE = 0.7, 0.25
 
 
-def doubts(option: Option, menu: Menu) -> tuple[Finding, ...]:
+def doubts(option: Option, menu: Menu, confirmed: bool = False) -> tuple[Finding, ...]:
+    """`confirmed`: it fits best, and was a trained model's first choice too. A loose fit is then no doubt."""
     found = [*_left_out(option, menu.clues), *_guesses(option, menu), *_no_file(option, menu.clues)]
     rivals = [o for o in _rivals(option, menu, _TIE) if not _differs_only_in_joining(o, option)]
     open_choice = bool(option.uncued)
@@ -41,7 +42,8 @@ def doubts(option: Option, menu: Menu) -> tuple[Finding, ...]:
     open_choice |= option.phrases == ("copy {layer}",) and bool(menu.clues.grounding.background)
     inside = {index for subject in menu.clues.grounding.subjects for index in subject.at}  # "stable-market parishes"
     stray = any(index not in option.used | inside for index in menu.clues.grounding.unknown)
-    open_choice |= menu.misfit >= _LOOSE_FIT and (stray or any(other.cost < _CLOSE for other in rivals))
+    loose = menu.misfit >= _LOOSE_FIT and not confirmed
+    open_choice |= loose and (stray or any(other.cost < _CLOSE for other in rivals))
     if (open_choice or menu.misfit >= POOR_FIT) and not any(finding.severity == "doubt" for finding in found):
         message = tr("The wording leaves open which operation is meant. Check that the steps are the ones you want.")
         found.append(Finding("guessed_operation", "doubt", message))
@@ -84,6 +86,7 @@ def _left_out(option: Option, clues: Clues) -> Iterator[Finding]:
     fields = [mention.text for mention in unused if clues.weights.get(mention.at.start, 0) >= UNUSUAL]
     yield from map(_unused, (*clues.missing(option.used, FIRM), *fields))
     yield from map(_unused, (*_no_new_field(option, clues), *_no_groups(option, clues), *_no_choice(option, clues)))
+    yield from map(_unused, _no_division(option, clues))
     for index in clues.grounding.unknown:
         if index not in option.used and (option.phrases == ("copy {layer}",) or _may_matter(index, clues)):
             yield unmatched(clues.grounding.scan.text(range(index, index + 1)))
@@ -114,6 +117,14 @@ def _no_new_field(option: Option, clues: Clues) -> Iterator[str]:
     nouns = [at for at in range(verb, len(scan.words)) if scan.plays(at, "field")]
     if nouns and _SELECTING.issuperset(step.op for step in option.steps):
         yield scan.words[nouns[0]].raw
+
+
+def _no_division(option: Option, clues: Clues) -> Iterator[str]:
+    """Selecting, measuring and ranking cannot be what "divide ... by ..." asks for."""
+    said = " ".join(word.key for word in clues.grounding.scan.words)
+    plain = all(step.op in (*_SELECTING, "join", "measure", "top") for step in option.steps)
+    if plain and (match := re.search(r"\b(divide) [^.?!]+ by\b", said)):
+        yield match[1]
 
 
 def _no_groups(option: Option, clues: Clues) -> Iterator[str]:

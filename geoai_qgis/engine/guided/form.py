@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from geoai_qgis.engine.context.templates import render
 from geoai_qgis.engine.form import Attempt, Draft, Prompt, Rejected, Unclear
-from geoai_qgis.engine.guided.clues import AGAINST
+from geoai_qgis.engine.guided.clues import FIRM, STEP
 from geoai_qgis.engine.guided.doubts import doubts, is_tentative
 from geoai_qgis.engine.guided.examples import nearest_examples
 from geoai_qgis.engine.guided.option import Option
@@ -25,8 +25,9 @@ EXAMPLES = 6
 #: How much worse than the best fit the model's choice may be before it is sent back. Each word that grounding cannot
 #: place widens it: the less that code understands of a request, the more is left to the model.
 TRUST, TRUST_PER_UNKNOWN_WORD, WIDEST_TRUST = 0.15, 0.3, 0.75
-#: A model that was trained for this chooses better than the fit does. It may do all but go against the wording.
-TRAINED_TRUST = AGAINST - 0.05
+#: A model that was trained for this chooses better than the fit does. It may not go against the wording, nor leave out
+#: a step that a word asks for outright.
+TRAINED_TRUST = FIRM - STEP - 0.1
 
 
 class GuidedForm:
@@ -47,6 +48,7 @@ class GuidedForm:
         self._grounding, self._menu = reading.grounding, reading.menu
         self._close = min(TRUST + TRUST_PER_UNKNOWN_WORD * len(self._grounding.unknown), WIDEST_TRUST)
         self._trust = max(self._close, TRAINED_TRUST * trained)
+        self._trained = trained
         self._chosen: list[Option] = []
 
     def prompt(self, attempts: Sequence[Attempt]) -> Prompt | None:
@@ -77,7 +79,8 @@ class GuidedForm:
         if option.cost > self._trust:
             raise Rejected(tr("The model chose a plan that does not fit the wording of the request."))
         steps, notes = without_sentinels(option.steps, self._profiles)
-        findings = (*self._standing(option), *doubts(option, self._menu), *notes)
+        confirmed = self._trained and self._chosen == [self._menu.options[0]] and len(self._menu.options) > 1
+        findings = (*self._standing(option), *doubts(option, self._menu, confirmed), *notes)
         return Draft(Plan(steps), option.relation, findings, is_tentative(option, self._menu))
 
     def _standing(self, option: Option) -> tuple[Finding, ...]:

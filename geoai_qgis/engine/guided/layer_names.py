@@ -31,12 +31,13 @@ def with_layer_names(reading: Reading, ask: Ask) -> tuple[Reading, list[Swap]]:
     while len(asked) < MOST_LAYERS and (layer := next((p for p in _suspects(reading) if p.name not in asked), None)):
         asked.add(layer.name)
         scan = reading.grounding.scan
-        if at := _called(reading, layer, _everyday_names(layer, ask)):
+        if at := _called(reading, layer, names := _everyday_names(layer, ask)):
             title = layer.title if layer.title.isidentifier() else f'"{layer.title}"'
             start, end = scan.words[at.start].start, scan.words[at.stop - 1].end
             new = reading.of(reading.request[:start] + title + reading.request[end:])
             if layer.name in _surely_named(new.grounding) and len(new.troubles) <= len(reading.troubles):
-                swaps.append(Swap(scan.text(at), layer.title, sure=_has_another_sign(reading.grounding, layer, at)))
+                sure = _has_another_sign(reading.grounding, layer, at) or _opens_with(layer, names[0])
+                swaps.append(Swap(scan.text(at), layer.title, sure))
                 reading = new
     return reading, swaps
 
@@ -53,6 +54,12 @@ def _has_another_sign(grounding: Grounding, layer: Profile, at: range) -> bool:
     return (
         used or echoed or any(part.startswith(word[:3]) or abbreviates(part, word) for word in said for part in short)
     )
+
+
+def _opens_with(layer: Profile, name: tuple[str, ...]) -> bool:
+    """ST_CL opens with the first letters of "streets"."""
+    first = "".join(name_keys(layer.title)[:1])
+    return len(name) == 1 and len(first) > 1 and name[0].startswith(first)
 
 
 def _everyday_names(layer: Profile, ask: Ask) -> list[tuple[str, ...]]:

@@ -25,6 +25,8 @@ from geoai_qgis.operations.units import AREAS, LENGTHS
 
 __all__ = ["FILLERS", "Context", "Fill"]
 
+_MOST_CLASSES = 20  # a larger number is meant as something else
+
 FILLERS: dict[str, Callable[[Context], Iterable[Fill]]] = {
     "distance": distance,
     "band": band,
@@ -54,7 +56,7 @@ FILLERS: dict[str, Callable[[Context], Iterable[Fill]]] = {
     "cell": lambda c: either(c, "hexagon", "hexagon", "square"),
     "around": around,
     "count": lambda c: numbers(c, 1),
-    "classes": lambda c: numbers(c, 5),
+    "classes": lambda c: (fill for fill in numbers(c, 5) if fill.value <= _MOST_CLASSES),
     "number": lambda c: numbers(c, None),
     "operand": operand_of_formula,
     "whole": whole,
