@@ -192,6 +192,25 @@ def test_a_users_operation_is_offered_by_its_name():
     assert (step.op, step.args) == ("setback_zone", {"layer": "lakes", "distance": "5 m"})
 
 
+def with_square_buffer(request):
+    own = Operation("square_buffer", "", "", (LAYER, DISTANCE), "", unchanged, code="def square_buffer(layer, d): ...")
+    return GuidedForm(request, VALLEY, [], {**load_catalogue(), own.name: own}, trained=True)
+
+
+def test_a_word_of_a_users_operation_asks_for_no_built_in_one():
+    form = with_square_buffer("make a 5 m square buffer around the lakes")
+    draft = form.read(reply(offered(form)[0]))
+    assert ([step.op for step in draft.answer.steps], draft.findings) == (["square_buffer"], ())
+    assert offered(with_square_buffer("buffer the lakes by 5 m"))[0] == "buffer lakes by 5 m"
+
+
+def test_a_model_is_not_trusted_with_an_operation_that_it_was_not_taught():
+    form = with_square_buffer("square buffer the lakes by 5 m and dissolve them")
+    later = next(plan for plan in offered(form) if plan.startswith("dissolve lakes into one, then square buffer"))
+    with pytest.raises(Rejected):
+        form.read(reply(later))
+
+
 def test_every_operation_has_a_phrase():
     assert {op for phrase in PHRASES for op, _ in phrase.steps} == set(load_catalogue())
 

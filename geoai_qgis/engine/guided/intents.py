@@ -18,8 +18,9 @@ _NOWHERE = range(-1, 0)
 
 def intents_of(grounding: Grounding, custom: Sequence[Operation]) -> tuple[Cue, ...]:
     comparing = {index for contest in contests(grounding) for index in contest.at}  # "at least" ranks nothing
+    spent = comparing.union(*(_spelled_out(operation, grounding) for operation in custom))
     return (
-        *(in_context(cue, grounding) for cue in grounding.cues if cue.at.start not in comparing),
+        *(in_context(cue, grounding) for cue in grounding.cues if cue.at.start not in spent),
         *_from_units(grounding),
         *_from_fields(grounding),
         *cues_of_fields(grounding),
@@ -117,6 +118,13 @@ def _from_belonging(grounding: Grounding) -> Iterator[Cue]:
     for first, last in pairwise(grounding.subjects):
         if scan.plays(first.at.stop, "of") and scan.only(first.at.stop + 1, last.at.start, "the") and last.filters:
             yield Cue(range(first.at.stop, first.at.stop + 1), "of", ("inside",), False)
+
+
+def _spelled_out(operation: Operation, grounding: Grounding) -> Iterator[int]:
+    """The words of a user's operation, where all are said in a row. "Square buffer" then asks for no plain buffer."""
+    name, said = name_keys(operation.name), tuple(word.key for word in grounding.scan.words)
+    for start in (start for start in range(len(said)) if len(name) > 1 and said[start : start + len(name)] == name):
+        yield from range(start, start + len(name))
 
 
 def _from_name(operation: Operation, grounding: Grounding) -> Iterator[Cue]:
