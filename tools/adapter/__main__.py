@@ -1,4 +1,4 @@
-"""Train the adapter from `lessons/`, which takes about an hour on two cores and needs 11 GB of memory."""
+"""Train the adapter from `lessons/`, which takes 45 minutes on two cores and needs 11 GB of memory."""
 
 from __future__ import annotations
 
