@@ -211,6 +211,21 @@ def test_a_model_is_not_trusted_with_an_operation_that_it_was_not_taught():
         form.read(reply(later))
 
 
+@pytest.mark.parametrize(
+    ("first", "left"),
+    [("thin the dry wells", ["filter"]), ("thin the dry wells, then buffer them by 5 m", ["filter", "thin"])],
+)
+def test_the_last_step_can_be_removed_whatever_a_user_calls_a_layer_parameter(first, left):
+    own = Operation(
+        "thin", "", "", (replace(LAYER, name="rows"),), "", lambda shapes, _: shapes["rows"], code="def thin(rows): ..."
+    )
+    catalogue = {**load_catalogue(), "thin": own}
+    form = GuidedForm(first, VALLEY, [], catalogue)
+    program = compile_plan(validate(form.read(reply(offered(form)[0])).answer, VALLEY, catalogue), VALLEY, catalogue)
+    form = GuidedForm("undo the last step", VALLEY, [Answer(first, "ok", program=program)], catalogue)
+    assert [step.op for step in form.read(reply("remove the last step")).answer.steps] == left
+
+
 def test_every_operation_has_a_phrase():
     assert {op for phrase in PHRASES for op, _ in phrase.steps} == set(load_catalogue())
 

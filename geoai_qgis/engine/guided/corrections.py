@@ -214,7 +214,7 @@ def _opposite(steps: Steps, clues: Clues) -> Iterator[Edit]:
 def _undone(steps: Steps, clues: Clues) -> Iterator[Edit]:
     for cue in clues.cued("undo") if len(steps) > 1 else ():
         made = [step.name for step in steps[:-1]]
-        before = steps[-1].args["layer"] if steps[-1].args["layer"] in made else made[-1]
+        before = layer if (layer := steps[-1].args.get("layer", "")) in made else made[-1]
         yield Edit("remove the last step", leading_to(steps, before), frozenset([cue.at.start]), -STEP)
 
 

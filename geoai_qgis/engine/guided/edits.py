@@ -34,7 +34,9 @@ def leading_to(steps: Steps, name: str) -> Steps:
     needed, kept = {name}, []
     for step in reversed(steps):
         if step.name in needed:
-            needed |= {step.args[key] for key in ("layer", "other") if key in step.args}
+            needed |= {
+                value for value in step.args.values() if isinstance(value, str)
+            }  # users name their own parameters
             kept.append(step)
     return tuple(reversed(kept))
 
