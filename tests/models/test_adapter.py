@@ -67,6 +67,5 @@ def test_a_sentence_of_the_menu_is_the_right_one_in_some_lesson():
     taught = [sentence for _, _, plan, _ in LESSONS for sentence in plan.split(", then ")]
     patterns = {p.says: ".+".join(map(re.escape, re.split(r"\{[^}]*\}", p.says))) for p in PHRASES}
     untaught = [says for says, pattern in patterns.items() if not any(re.fullmatch(pattern, s) for s in taught)]
-    assert untaught == [
-        "count {layer} in each {distance} cell"
-    ]  # where it is offered, its rivals go against the wording
+    # Where this one is offered, its rivals go against the wording.
+    assert untaught == ["count {layer} in each {distance} cell"]

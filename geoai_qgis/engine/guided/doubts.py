@@ -85,8 +85,8 @@ def _left_out(option: Option, clues: Clues) -> Iterator[Finding]:
     unused = [mention for mention in clues.fields if mention.at.start not in option.used]
     fields = [mention.text for mention in unused if clues.weights.get(mention.at.start, 0) >= UNUSUAL]
     yield from map(_unused, (*clues.missing(option.used, FIRM), *fields))
-    yield from map(_unused, (*_no_new_field(option, clues), *_no_groups(option, clues), *_no_choice(option, clues)))
-    yield from map(_unused, _no_division(option, clues))
+    for check in (_no_new_field, _no_groups, _no_choice, _no_division):
+        yield from map(_unused, check(option, clues))
     for index in clues.grounding.unknown:
         if index not in option.used and (option.phrases == ("copy {layer}",) or _may_matter(index, clues)):
             yield unmatched(clues.grounding.scan.text(range(index, index + 1)))

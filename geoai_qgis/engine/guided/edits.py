@@ -30,13 +30,11 @@ def with_condition(steps: Steps, index: int, place: int, *conditions: dict[str, 
 
 
 def leading_to(steps: Steps, name: str) -> Steps:
-    """The steps that this result is made by."""
+    """The steps that this result is made by. Any text may name one, since users name their own parameters."""
     needed, kept = {name}, []
     for step in reversed(steps):
         if step.name in needed:
-            needed |= {
-                value for value in step.args.values() if isinstance(value, str)
-            }  # users name their own parameters
+            needed |= {value for value in step.args.values() if isinstance(value, str)}
             kept.append(step)
     return tuple(reversed(kept))
 

@@ -47,10 +47,8 @@ class GuidedForm:
         self._request, self._profiles = reading.request, reading.profiles
         self._grounding, self._menu = reading.grounding, reading.menu
         self._close = min(TRUST + TRUST_PER_UNKNOWN_WORD * len(self._grounding.unknown), WIDEST_TRUST)
-        best = (step for option in self._menu.options[:1] for step in option.steps)
-        self._trained = trained and not any(
-            catalogue[step.op].code for step in best
-        )  # no lesson has a user's operation
+        users_own = any(catalogue[step.op].code for option in self._menu.options[:1] for step in option.steps)
+        self._trained = trained and not users_own  # no lesson has a user's operation
         self._trust = max(self._close, TRAINED_TRUST * self._trained)
         self._chosen: list[Option] = []
 

@@ -55,8 +55,8 @@ def _with_stand_ins(reading: Reading) -> tuple[str, dict[str, str]]:
     scan, spans = reading.grounding.scan, list[tuple[int, int]]()
     for index in sorted(scan.taken):
         word = scan.words[index]
-        shared = reading.is_in_data(word.raw) or reading.is_in_data(" ".join(name_keys(word.raw)))
-        if word.kind in ("word", "quoted") and not scan.is_idle(index) and shared:
+        spellings = {word.raw, " ".join(name_keys(word.raw))}  # the second takes camel case apart
+        if word.kind in ("word", "quoted") and not scan.is_idle(index) and any(map(reading.is_in_data, spellings)):
             joined = spans and re.fullmatch(f"[ -]*|{_OF}", scan.request[spans[-1][1] : word.start])
             spans.append((spans.pop()[0] if joined else word.start, word.end))
     request, own = scan.request, {}
